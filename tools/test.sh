@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Installs what is missing, then runs the linters and the tests. Arguments go to pytest.
+set -euo pipefail
+
+if [ -n "${SELD_TEST_DATA:-}" ]; then
+  SELD_TEST_DATA=$(cd "$SELD_TEST_DATA" && pwd)
+fi
+cd "$(dirname "$0")/.."
+tools/install.sh test
+export PATH=$PWD/tools/venv/bin:$PATH
+
+ruff check .
+ruff format --check .
+mypy
+shellcheck --external-sources --source-path=SCRIPTDIR .ci/run tools/*.sh utils/*.sh egs/*/*.sh
+pytest "$@"
