@@ -1,0 +1,1 @@
+"""Files: data directories, ark/scp, audio, video and atomic writes."""

@@ -1,0 +1,90 @@
+"""Equirectangular video, sampled by timestamp."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from seld.errors import SeldError
+from seld.io.files import atomic_path
+
+VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".webm", ".avi", ".m4v")
+MAX_MISMATCH_SECONDS = 5
+_LOCAL_ONLY = {"protocol_whitelist": "file"}
+
+
+@dataclass(frozen=True)
+class VideoInfo:
+    height: int
+    width: int
+    rate: Fraction
+
+
+def check_video(path: Path, audio_seconds: float) -> VideoInfo:
+    """Refuse video that is not a panorama, or that cannot belong to audio of this length."""
+    with _open(path) as (container, stream):
+        if not 1.9 <= stream.width / max(stream.height, 1) <= 2.1:
+            raise SeldError(
+                f"{path}: {stream.width} x {stream.height} is not an equirectangular panorama, "
+                "which is twice as wide as it is high"
+            )
+        if stream.duration and stream.time_base:
+            seconds = float(stream.duration * stream.time_base)
+        else:
+            seconds = container.duration / av.time_base if container.duration else audio_seconds
+        if abs(seconds - audio_seconds) > MAX_MISMATCH_SECONDS:
+            raise SeldError(f"{path}: lasts {seconds:.1f} s, but its audio {audio_seconds:.1f} s")
+        rate = stream.average_rate or Fraction(30)
+        return VideoInfo(stream.height, stream.width, Fraction(rate.numerator, rate.denominator))
+
+
+def pictures_at(
+    path: Path, times: Iterable[float], height: int, width: int
+) -> Iterator[np.ndarray]:
+    """The whole RGB picture on show at each of these rising times, counted from the first frame."""
+    scaler = VideoReformatter()
+    with _open(path) as (container, stream):
+        stream.thread_type = "AUTO"
+        frames = ((f.time, f) for f in container.decode(stream) if f.time is not None)
+        shown = next(frames, None)
+        if shown is None:
+            raise SeldError(f"{path}: holds no frames with timestamps")
+        start, coming = shown[0], next(frames, None)
+        for time in times:
+            while coming and coming[0] - start <= time:
+                shown, coming = coming, next(frames, None)
+            shown_at, frame = shown
+            if not coming and time > shown_at - start + MAX_MISMATCH_SECONDS + 1:
+                raise SeldError(f"{path}: the pictures end at {shown_at - start:.1f} s")
+            yield scaler.reformat(frame, width, height, "rgb24", interpolation="AREA").to_ndarray()
+
+
+def write_video(path: Path, pictures: Iterator[np.ndarray], rate: Fraction | int) -> None:
+    first = next(pictures)
+    with atomic_path(path) as partial, av.open(str(partial), "w") as container:
+        # One thread: the same pictures then give the same file on every machine.
+        stream = container.add_stream("libx264", rate, {"preset": "ultrafast", "threads": "1"})
+        assert isinstance(stream, av.VideoStream)
+        stream.height, stream.width = first.shape[:2]
+        stream.pix_fmt = "yuv420p"
+        for picture in chain([first], pictures):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
+        container.mux(stream.encode())
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[tuple["av.container.InputContainer", av.VideoStream]]:
+    try:
+        # A file object, so that FFmpeg takes no name for a URL and follows no playlist online.
+        with path.open("rb") as file, av.open(file, "r", options=_LOCAL_ONLY) as container:
+            if not container.streams.video:
+                raise SeldError(f"{path}: holds no video")
+            yield container, container.streams.video[0]
+    except av.FFmpegError as error:
+        raise SeldError(f"{path}: not readable as video: {error.strerror}") from None

@@ -1,0 +1,107 @@
+"""Coordinates, and the eight swaps of ACS and AVPS.
+
+x is front, y left and z up. Azimuth grows to the left. FOA is ACN/SN3D: W, Y, Z, X.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+FOA_CHANNELS = 4
+FOA_AXES = [1, 2, 0]  # the axes of the channels after W
+
+
+def to_vector(azimuth: ArrayLike, elevation: ArrayLike) -> np.ndarray:
+    """Degrees to unit vectors, along a new last axis."""
+    az, el = np.broadcast_arrays(np.radians(azimuth), np.radians(elevation))
+    return np.stack([np.cos(el) * np.cos(az), np.cos(el) * np.sin(az), np.sin(el)], axis=-1)
+
+
+def to_angles(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Azimuth and elevation in degrees, of vectors of any length."""
+    x, y, z = np.moveaxis(vectors, -1, 0)
+    return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
+
+
+def to_unit(vectors: np.ndarray) -> np.ndarray:
+    """Vectors scaled to length one. A zero vector points to the front."""
+    length = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.where(length > 0, vectors / np.where(length > 0, length, 1), [1.0, 0.0, 0.0])
+
+
+def angle_between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Degrees between unit vectors."""
+    return np.degrees(np.arccos(np.clip((first * second).sum(axis=-1), -1, 1)))
+
+
+def foa_gains(directions: np.ndarray) -> np.ndarray:
+    """The four channels' gains for plane waves that come from these unit vectors."""
+    return np.concatenate([np.ones_like(directions[..., :1]), directions[..., FOA_AXES]], axis=-1)
+
+
+def to_pixel(vectors: np.ndarray, height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """The row and column of an equirectangular picture that show these directions."""
+    azimuth, elevation = to_angles(vectors)
+    rows = np.minimum(((90 - elevation) / 180 * height).astype(int), height - 1)
+    return rows, ((180 - azimuth) / 360 * width).astype(int) % width
+
+
+def pixel_directions(height: int, width: int) -> np.ndarray:
+    """The unit vector through the centre of each pixel of an equirectangular picture."""
+    azimuth = 180 - (np.arange(width) + 0.5) / width * 360
+    elevation = 90 - (np.arange(height) + 0.5) / height * 180
+    return to_vector(azimuth, elevation[:, None])
+
+
+@dataclass(frozen=True)
+class Swap:
+    """azimuth -> azimuth_sign * azimuth + turn, and elevation -> elevation_sign * elevation.
+
+    What that does to labels, channels and pixels all follows from `matrix`.
+    """
+
+    number: int
+    azimuth_sign: int
+    turn: int
+    elevation_sign: int
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        cos, sin = np.cos(np.radians(self.turn)), np.sin(np.radians(self.turn))
+        rotation = np.rint([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+        return rotation @ np.diag([1, self.azimuth_sign, self.elevation_sign])
+
+    @cached_property
+    def foa_channels(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each new FOA channel, the old channel that it copies, and the sign."""
+        mixing = np.eye(FOA_CHANNELS, dtype=np.float32)
+        mixing[1:, 1:] = self.matrix[np.ix_(FOA_AXES, FOA_AXES)]
+        return np.abs(mixing).argmax(axis=1), mixing.sum(axis=1)
+
+    def vectors(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors @ self.matrix.T
+
+    def audio(self, samples: np.ndarray) -> np.ndarray:
+        """Swap audio of shape (samples, 4)."""
+        channels, signs = self.foa_channels
+        return samples if self == IDENTITY else samples[:, channels] * signs
+
+    def pixel_sources(self, height: int, width: int) -> np.ndarray:
+        """For each new pixel, the flat index of the old pixel that it copies."""
+        rows, columns = to_pixel(pixel_directions(height, width) @ self.matrix, height, width)
+        return rows * width + columns
+
+
+SWAPS = (
+    Swap(1, +1, -90, -1),
+    Swap(2, -1, -90, +1),
+    Swap(3, +1, 0, +1),
+    Swap(4, -1, 0, -1),
+    Swap(5, +1, 90, -1),
+    Swap(6, -1, 90, +1),
+    Swap(7, +1, 180, +1),
+    Swap(8, -1, 180, -1),
+)
+IDENTITY = SWAPS[2]
