@@ -1,0 +1,1 @@
+"""The job launcher. It uses the standard library only."""
