@@ -1,0 +1,1 @@
+"""Rendering scenes of sound sources in rooms, with video."""
