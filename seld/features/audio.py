@@ -1,0 +1,91 @@
+"""Log-mel spectra of W, Y, Z and X, then the intensity along Y, Z and X, channel by channel."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+import numpy as np
+
+from seld.features.settings import AudioFeatureSettings
+from seld.io.audio import FRAME_SAMPLES, SAMPLE_RATE
+from seld.io.blocks import in_blocks_of
+from seld.spatial import FOA_CHANNELS, Swap
+
+HOP = 480  # half of the window
+FFT_SIZE = 1024
+ROWS_PER_FRAME = FRAME_SAMPLES // HOP
+FEATURE_CHANNELS = 2 * FOA_CHANNELS - 1
+POWER_FLOOR = 1e-10  # fixed, so that a frame's features depend on that frame alone
+ENERGY_FLOOR = 1e-8
+BLOCK_ROWS = 50
+MEL_GROUPS = 4
+
+_WINDOW = np.hanning(2 * HOP + 1)[:-1].astype(np.float32)
+
+
+def audio_features(
+    blocks: Iterable[np.ndarray], settings: AudioFeatureSettings
+) -> Iterator[np.ndarray]:
+    """Row t is centred on sample 480 t. There are floor(samples / 480) rows in all."""
+    previous_hop = np.zeros((FOA_CHANNELS, HOP), np.float32)
+    for block in in_blocks_of(BLOCK_ROWS * HOP, blocks):
+        if rows := len(block) // HOP:
+            hops = np.ascontiguousarray(block[: rows * HOP].T).reshape(FOA_CHANNELS, rows, HOP)
+            windowed = np.zeros((FOA_CHANNELS, rows, FFT_SIZE), np.float32)
+            windowed[:, 0, :HOP] = previous_hop * _WINDOW[:HOP]
+            np.multiply(hops[:, :-1], _WINDOW[:HOP], out=windowed[:, 1:, :HOP])
+            np.multiply(hops, _WINDOW[HOP:], out=windowed[:, :, HOP : 2 * HOP])
+            previous_hop = hops[:, -1]
+            yield _features(windowed, settings.mel_bands)
+
+
+def swap_channels(swap: Swap) -> tuple[np.ndarray, np.ndarray]:
+    """ACS on features: for each new feature channel, the old one that it copies, and the sign."""
+    channels, signs = swap.foa_channels
+    return np.append(channels, channels[1:] + FOA_CHANNELS - 1), np.append(abs(signs), signs[1:])
+
+
+def frames_in(rows: int) -> int:
+    """The label frames that these feature rows reach into."""
+    return -(-rows // ROWS_PER_FRAME)
+
+
+def mel_filters(bands: int) -> np.ndarray:
+    """Slaney's triangles of equal area, (bins, bands): linear up to 1 kHz, logarithmic above."""
+    knee, mels_an_octave = 15, 27 / np.log2(6.4)
+    mels = np.linspace(0, knee + mels_an_octave * np.log2(SAMPLE_RATE / 2000), bands + 2)
+    edges = 1000 * np.where(mels < knee, mels / knee, 2 ** ((mels - knee) / mels_an_octave))
+    bins = np.fft.rfftfreq(FFT_SIZE, 1 / SAMPLE_RATE)
+    corners = [edges[band : band + 3] for band in range(bands)]
+    triangles = [np.interp(bins, hz, [0, 2 / (hz[2] - hz[0]), 0]) for hz in corners]
+    return np.stack(triangles, axis=1).astype(np.float32)
+
+
+@cache
+def _mel_groups(bands: int) -> list[tuple[slice, np.ndarray]]:
+    """The mel matrix is nearly all zeros: each group of bands needs only some of the bins."""
+    groups = []
+    for filters in np.array_split(mel_filters(bands), MEL_GROUPS, axis=1):
+        used = np.flatnonzero(filters.any(axis=1))
+        bins = slice(used[0], used[-1] + 1)
+        groups.append((bins, np.ascontiguousarray(filters[bins])))
+    return groups
+
+
+def _features(windowed: np.ndarray, bands: int) -> np.ndarray:
+    from scipy.fft import rfft  # eight times as fast as NumPy's, but slow to import
+
+    spectra = rfft(windowed)
+    real, imaginary = spectra.real.copy(), spectra.imag.copy()
+    rows, bins = real.shape[1:]
+    linear = np.empty((FEATURE_CHANNELS, rows, bins), np.float32)
+    power, intensity = linear[:FOA_CHANNELS], linear[FOA_CHANNELS:]
+    np.multiply(real[1:], real[0], out=intensity)
+    intensity += imaginary[1:] * imaginary[0]
+    np.add(np.square(real, out=real), np.square(imaginary, out=imaginary), out=power)
+    intensity *= 1 / (ENERGY_FLOOR + power[0] + power[1:].sum(axis=0) / 3)
+
+    flat = linear.reshape(-1, bins)
+    mel = np.hstack([flat[:, used] @ filters for used, filters in _mel_groups(bands)])
+    mel = mel.reshape(FEATURE_CHANNELS, rows, bands)
+    mel[:FOA_CHANNELS] = 10 * np.log10(np.maximum(mel[:FOA_CHANNELS], POWER_FLOOR))
+    return mel.swapaxes(0, 1).reshape(rows, -1)

@@ -1,0 +1,99 @@
+"""A frozen ResNet-50's last map, averaged over its channels, for every label frame."""
+
+import pickle
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+from torchvision.models import resnet50
+
+from seld.devices import best_device, compute_dtype
+from seld.errors import SeldError
+from seld.events.table import FRAMES_PER_SECOND
+from seld.features.settings import VisualFeatureSettings
+from seld.features.weights import find_weights
+from seld.io.blocks import in_blocks_of
+from seld.io.video import check_video, pictures_at
+from seld.spatial import Swap
+
+IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+# On a CPU, small batches keep the maps in cache.
+BATCH_PIXELS = {"cpu": 4 * 224 * 224, "cuda": 256 * 224 * 224}
+
+
+def visual_features(
+    video: Path, seconds: float, swaps: Sequence[Swap], settings: VisualFeatureSettings
+) -> np.ndarray:
+    """Of shape (swaps, frames, values), from one decoding. The whole panorama is seen."""
+    check_video(video, seconds)
+    step, height, width = settings.frame_step, settings.height, settings.width
+    frames = max(1, int(np.ceil(round(seconds * FRAMES_PER_SECOND, 6))))
+    starts = np.arange(0, frames, step)
+    times = (starts + np.minimum(starts + step, frames)) / 2 / FRAMES_PER_SECOND
+
+    device = best_device()
+    encoder = _encoder(settings.weights, device)
+    sources = torch.from_numpy(np.stack([swap.pixel_sources(height, width) for swap in swaps]))
+    sources = sources.to(device)
+    batch = max(1, BATCH_PIXELS[device.type] // (height * width))
+    pictures = (picture[None] for picture in pictures_at(video, times, height, width))
+    maps = []
+    with torch.inference_mode():
+        for block in in_blocks_of(max(1, batch // len(swaps)), pictures):
+            views = torch.from_numpy(block).to(device).flatten(1, 2)[:, sources].flatten(0, 1)
+            maps += [encoder(part) for part in views.split(batch)]
+        values = torch.cat(maps).cpu().numpy().reshape(len(times), len(swaps), -1)
+    return values.swapaxes(0, 1).repeat(step, axis=1)[:, :frames]
+
+
+class _Encoder(nn.Module):
+    mean: torch.Tensor
+    std: torch.Tensor
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        _fold_normalisation(network.eval())
+        self.layers = nn.Sequential(*list(network.children())[:-2])
+        self.register_buffer("mean", 255 * torch.tensor(IMAGENET_MEAN))
+        self.register_buffer("std", 255 * torch.tensor(IMAGENET_STD))
+
+    def forward(self, pictures: torch.Tensor) -> torch.Tensor:
+        """Takes bytes of shape (pictures, height, width, 3), which is channels-last already."""
+        scaled = ((pictures - self.mean) / self.std).permute(0, 3, 1, 2)
+        dtype = next(self.layers.parameters()).dtype
+        return self.layers(scaled.to(dtype)).float().mean(dim=1).flatten(1)
+
+
+@cache
+def _encoder(weights: str, device: torch.device) -> _Encoder:
+    path = find_weights(weights)
+    with torch.device("meta"):
+        network = resnet50()
+    try:
+        if path.suffix == ".safetensors":
+            tensors = safetensors.torch.load_file(path)
+        else:
+            tensors = torch.load(path, map_location="cpu", weights_only=True)
+        network.load_state_dict(tensors, assign=True)
+    except (RuntimeError, TypeError, EOFError, pickle.PickleError, safetensors.SafetensorError):
+        raise SeldError(f"{path}: not the weights of torchvision's ResNet-50") from None
+    encoder = _Encoder(network).to(device)
+    encoder.layers.to(dtype=compute_dtype(device), memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return encoder
+
+
+def _fold_normalisation(module: nn.Module) -> None:
+    """Merge each batch normalisation into the convolution before it."""
+    children = list(module.named_children())
+    for (name, first), (next_name, second) in pairwise(children):
+        if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
+            setattr(module, name, fuse_conv_bn_eval(first, second))
+            setattr(module, next_name, nn.Identity())
+    for _, child in children:
+        _fold_normalisation(child)
