@@ -1,0 +1,25 @@
+"""All that a model file says about itself."""
+
+from dataclasses import dataclass
+
+from seld.config import Count
+from seld.features.settings import AudioFeatureSettings, VisualFeatureSettings
+from seld.models.settings import NETWORKS_WITH_VIDEO, ModelSettings, Network
+from seld.representations.settings import DecodeSettings, OutputSettings
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    classes: tuple[str, ...]
+    network: Network
+    model: ModelSettings
+    output: OutputSettings
+    decode: DecodeSettings
+    audio_features: AudioFeatureSettings
+    visual_features: VisualFeatureSettings | None
+    window_frames: Count  # the length of the training crops
+
+    def __post_init__(self) -> None:
+        self.model.check_fit(self.network, self.audio_features.mel_bands)
+        if (self.network in NETWORKS_WITH_VIDEO) != (self.visual_features is not None):
+            raise ValueError(f"visual_features do not suit the network {self.network}")

@@ -1,0 +1,1 @@
+"""Crops from feature dumps, mixed into batches."""

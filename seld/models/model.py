@@ -1,0 +1,47 @@
+"""Normalisation, a network and output heads: raw features in, outputs for each class out."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from seld.models.inputs import InputShape, Normaliser
+from seld.models.layers import two_layers
+from seld.models.mvanet import MVANet
+from seld.models.resnet_conformer import ResNetConformer
+from seld.models.settings import ModelSettings, Network
+
+# Each maps (batch, channels, rows, bands) and (batch, frames, values) to (batch, frames, dim).
+NETWORKS: dict[Network, Callable[[ModelSettings, InputShape], nn.Module]] = {
+    "rc": ResNetConformer,
+    "mvanet": MVANet,
+}
+
+
+class SeldModel(nn.Module):
+    def __init__(
+        self,
+        network: Network,
+        settings: ModelSettings,
+        shape: InputShape,
+        classes: int,
+        head_sizes: Sequence[int],
+    ) -> None:
+        super().__init__()
+        self.channels, self.classes = shape.channels, classes
+        self.audio_normaliser = Normaliser(shape.channels * shape.bands)
+        self.visual_normaliser = Normaliser(shape.visual_size) if shape.visual_size else None
+        self.network = NETWORKS[network](settings, shape)
+        self.heads = nn.ModuleList(two_layers(settings.dim, classes * size) for size in head_sizes)
+
+    def forward(self, audio: Tensor, visual: Tensor) -> Tensor:
+        """(batch, rows, features) and (batch, frames, values) to (batch, frames, classes, outputs).
+
+        A visual frame of zeros means that there is no picture. It stands for the mean picture.
+        """
+        maps = self.audio_normaliser(audio).unflatten(2, (self.channels, -1)).transpose(1, 2)
+        if self.visual_normaliser:
+            visual = self.visual_normaliser(visual) * visual.any(dim=2, keepdim=True)
+        x = self.network(maps.contiguous(memory_format=torch.channels_last), visual)
+        outputs = [head(x).unflatten(2, (self.classes, -1)) for head in self.heads]
+        return torch.cat(outputs, dim=3).float()

@@ -1,0 +1,48 @@
+import math
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from seld.config import Count, Range
+from seld.features.audio import ROWS_PER_FRAME
+
+Network = Literal["rc", "mvanet"]
+NETWORKS_WITH_VIDEO = ("mvanet",)
+ATTENTION_STAGES = 4
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """The sizes of a network. The defaults are those of the MVANet paper."""
+
+    widths: tuple[Count, ...] = (24, 48, 96, 192)  # of the convolutional stages
+    time_pools: tuple[Count, ...] = (1, 1, 1, 1)  # max-pooling on the way into each stage
+    frequency_pools: tuple[Count, ...] = (1, 4, 4, 2)
+    blocks: Count = 2  # residual blocks in each stage
+    dim: Count = 256
+    layers: Count = 8
+    heads: Count = 8
+    feed_forward_expansion: Count = 2
+    convolution_expansion: Count = 2
+    kernel: Count = 7
+    dropout: Annotated[float, Range(0, 0.9)] = 0.1
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.widths) == len(self.time_pools) == len(self.frequency_pools):
+            raise ValueError("widths, time_pools and frequency_pools must be equally long")
+        if ROWS_PER_FRAME % math.prod(self.time_pools):
+            raise ValueError(f"time_pools must multiply to 1 or {ROWS_PER_FRAME}")
+        if self.dim % (2 * self.heads):
+            raise ValueError("dim must be a multiple of twice the number of heads")
+        if self.kernel % 2 == 0:
+            raise ValueError("kernel must be odd")
+
+    @property
+    def steps_per_frame(self) -> int:
+        """The Conformers' time steps in one label frame."""
+        return ROWS_PER_FRAME // math.prod(self.time_pools)
+
+    def check_fit(self, network: Network, mel_bands: int) -> None:
+        if math.prod(self.frequency_pools) > mel_bands:
+            raise ValueError(f"model.frequency_pools must multiply to at most {mel_bands} bands")
+        if network == "mvanet" and self.layers % ATTENTION_STAGES:
+            raise ValueError(f"model.layers must be a multiple of {ATTENTION_STAGES} for mvanet")

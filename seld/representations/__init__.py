@@ -1,0 +1,1 @@
+"""Events to training targets, and network outputs back to events."""

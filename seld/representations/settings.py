@@ -1,0 +1,15 @@
+from dataclasses import dataclass
+from typing import Literal
+
+from seld.config import NonNegative, Share
+
+
+@dataclass(frozen=True)
+class OutputSettings:
+    representation: Literal["sed_sce"] = "sed_sce"
+    coordinate_weight: NonNegative = 2.0  # SED-SCE: of the coordinates' loss against detection's
+
+
+@dataclass(frozen=True)
+class DecodeSettings:
+    threshold: Share = 0.5

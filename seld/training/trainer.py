@@ -1,0 +1,203 @@
+"""The training loop."""
+
+import json
+import logging
+import math
+import signal
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+import torch
+from tensorboardX import SummaryWriter
+from torch import Tensor
+
+from seld.devices import compute_dtype
+from seld.errors import SeldError
+from seld.features import cmvn
+from seld.inference.model_file import MODEL_NAME, ModelFile
+from seld.inference.predictor import Predictor
+from seld.inference.spec import ModelSpec
+from seld.io.files import atomic_path, write_text
+from seld.jobs.local import usable_cores
+from seld.loading.batches import Batch, Batches
+from seld.loading.examples import FeatureSet
+from seld.progress import time_left
+from seld.training.learner import Learner
+from seld.training.schedule import tri_stage
+from seld.training.settings import PhaseSettings
+from seld.training.transfer import Transfer
+from seld.training.validation import validate
+
+log = logging.getLogger(__name__)
+
+CHECKPOINT_NAME = "checkpoint.safetensors"
+SECONDS_BETWEEN_REPORTS = 30
+MAX_LOADER_WORKERS = 4
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    best_step: int = 0
+    best_f: float = -1.0
+
+
+class Trainer:
+    """Leaves the weights with the best validation F, and a checkpoint that it resumes from."""
+
+    def __init__(
+        self,
+        folder: Path,
+        spec: ModelSpec,
+        settings: PhaseSettings,
+        sets: Sequence[FeatureSet],
+        valid: FeatureSet,
+        seed: int,
+    ) -> None:
+        self.folder, self.settings, self.sets, self.valid = folder, settings, sets, valid
+        self.seed, self.progress = seed, Progress()
+        torch.manual_seed(seed)
+        self.predictor = Predictor(spec, settings.precision)
+        self.learner = Learner(self.predictor, settings)
+        self.batches = Batches(
+            sets,
+            settings.shares,
+            self.predictor.representation,
+            size=settings.batch_size,
+            frames=settings.crop_frames,
+            visual_size=self.predictor.shape.visual_size,
+            seed=seed,
+        )
+        self.steps = settings.steps
+
+    def run(self, initial: Path | None = None) -> Progress:
+        if (path := self.folder / CHECKPOINT_NAME).exists():
+            checkpoint = ModelFile.read(path)
+            self.learner.restore(checkpoint, path)
+            self.progress = Progress(**json.loads(checkpoint.notes["progress"]))
+            log.info("resuming after step %d", self.progress.step)
+        else:
+            self._initialise(initial)
+        self._describe()
+        # purge_step hides the curves that an interrupted run drew beyond its last checkpoint.
+        writer = SummaryWriter(str(self.folder / "tensorboard"), purge_step=self.progress.step + 1)
+        with closing(writer), _noting_termination() as terminations:
+            self._train(writer, terminations)
+        log.info("kept step %d: validation F %.3f", self.progress.best_step, self.progress.best_f)
+        return self.progress
+
+    def _initialise(self, initial: Path | None) -> None:
+        model = self.predictor.model
+        audio = np.sum([features.audio_statistics() for features in self.sets], axis=0)
+        model.audio_normaliser.fit(*cmvn.mean_and_deviation(audio))
+        if model.visual_normaliser:
+            visual = [
+                s for features in self.sets if (s := features.visual_statistics()) is not None
+            ]
+            if not visual:
+                raise SeldError(f"{self.settings.network} needs video, but its data has none")
+            model.visual_normaliser.fit(*cmvn.mean_and_deviation(np.sum(visual, axis=0)))
+        if initial:  # its normalisation comes along, since its weights expect it
+            transfer = Transfer(ModelFile.read(initial).weights, self.predictor.weights())
+            self.predictor.set_weights(transfer.target | transfer.loaded, initial)
+            write_text(self.folder / "tensors.tsv", transfer.listing())
+            log.info("tensors from %s: %s", initial, transfer.summary())
+
+    def _describe(self) -> None:
+        device, examples = self.predictor.device, self.batches.examples
+        size = sum(parameter.numel() for parameter in self.predictor.model.parameters())
+        dtype = compute_dtype(device, self.settings.precision)
+        log.info(
+            "%s, %.2f M parameters, on %s in %s", self.settings.network, size / 1e6, device, dtype
+        )
+        if self.settings.uses_video and (blind := sum(not e.visual for e in examples)):
+            log.info("%d of %d examples have no video, and train without", blind, len(examples))
+
+    def _loader(self) -> Iterator[Batch]:
+        on_gpu = self.predictor.device.type == "cuda"
+        loader = torch.utils.data.DataLoader(
+            self.batches,
+            batch_size=None,
+            sampler=range(self.progress.step, self.steps),
+            num_workers=min(MAX_LOADER_WORKERS, usable_cores() - 1) if on_gpu else 0,
+            pin_memory=on_gpu,
+        )
+        return iter(loader)
+
+    def _train(self, writer: SummaryWriter, terminations: list[int]) -> None:
+        progress, settings, losses = self.progress, self.settings, []
+        first_step, started = progress.step, time.monotonic()
+        reported = started
+        for batch in self._loader():
+            # Dropout then repeats after a resumption, with no generator state to store.
+            torch.manual_seed(self.seed * 2**32 + progress.step)
+            rate = settings.learning_rate * tri_stage(progress.step, self.steps, settings.schedule)
+            losses.append(self.learner.step(batch, rate))
+            progress.step += 1
+
+            due = progress.step % settings.validate_every == 0 or progress.step == self.steps
+            stopping = bool(terminations)
+            if due or stopping or time.monotonic() - reported >= SECONDS_BETWEEN_REPORTS:
+                loss, losses, reported = self._mean_loss(losses), [], time.monotonic()
+                writer.add_scalar("train/loss", loss, progress.step)
+                writer.add_scalar("train/learning_rate", rate, progress.step)
+                left = time_left(started, progress.step - first_step, self.steps - first_step)
+                log.info("step %d of %d: loss %.4f, %s left", progress.step, self.steps, loss, left)
+            if due:
+                self._validate(writer)
+            if due or stopping:
+                notes = {"progress": json.dumps(asdict(progress))}
+                self._save(self.learner.checkpoint(notes), CHECKPOINT_NAME)
+            if stopping:
+                raise SeldError(f"stopped after step {progress.step}; run again to resume")
+
+    def _mean_loss(self, losses: list[Tensor]) -> float:
+        values = torch.stack(losses).tolist()
+        for number, value in enumerate(values, self.progress.step - len(values)):
+            if not math.isfinite(value):
+                path = self.folder / "bad_batch.safetensors"
+                crops = [(e.recording.name, start) for e, start in self.batches.crops(number)]
+                with atomic_path(path) as partial:
+                    tensors = self.batches[number]._asdict()
+                    safetensors.torch.save_file(tensors, partial, {"crops": json.dumps(crops)})
+                raise SeldError(
+                    f"the loss is {value} at step {number + 1}; its batch is in {path}. "
+                    "Lower learning_rate, or set clip_norm or precision: fp32"
+                )
+        return sum(values) / len(values)
+
+    def _validate(self, writer: SummaryWriter) -> None:
+        progress, scores = self.progress, validate(self.predictor, self.valid)
+        for name, value in scores.items():
+            if math.isfinite(value):
+                writer.add_scalar(f"valid/{name}", value, progress.step)
+        log.info("validation: F %(F).3f, DOAE %(DOAE).1f, RDE %(RDE).3f", scores)
+        if scores["F"] >= progress.best_f:
+            progress.best_step, progress.best_f = progress.step, scores["F"]
+            notes = {"step": str(progress.step), "validation_f": f"{scores['F']:.4f}"}
+            self._save(ModelFile(self.predictor.spec, self.predictor.weights(), notes), MODEL_NAME)
+
+    def _save(self, file: ModelFile, name: str) -> None:
+        if not all(np.isfinite(values).all() for values in file.weights.values()):
+            raise SeldError(f"the weights are not finite at step {self.progress.step}; not saved")
+        file.write(self.folder / name)
+
+
+@contextmanager
+def _noting_termination() -> Iterator[list[int]]:
+    """Turn SIGTERM and SIGINT into a note, so that the step in hand is finished and saved."""
+    received: list[int] = []
+    before = {
+        number: signal.signal(number, lambda signal_number, _: received.append(signal_number))
+        for number in (signal.SIGTERM, signal.SIGINT)
+    }
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
