@@ -1,0 +1,108 @@
+#!/usr/bin/env bash
+# From STARSS23 to a trained and scored system. Run it again at any time: only stale work is redone.
+set -euo pipefail
+
+help_message="Usage: $0 [options]
+  --stage N, --stop-stage N   the stages to run (default: 0 to 8)
+  --system NAME               conf/NAME.yaml (default: mvanet)
+  --set 'KEY=VALUE ...'       override keys of that file, as in 'seed=1 finetune.steps=5000'
+  --tag NAME                  write exp/SYSTEM_NAME
+  --corpus DIR                a folder in STARSS23's layout (default: db.sh, or else a download)
+  --events DIR                sounds to simulate from, a sub-folder a class
+                              (default: db.sh, or else sounds cut from the training split)
+  --nj N                      tasks in each array (default: this machine's cores, 16 at most)"
+
+# Another recipe can source this file from its own run.sh, to run these stages in its own folder.
+typed_in=$PWD
+cd "$(dirname "$0")"
+. ./path.sh
+. ./cmd.sh
+. ./db.sh
+
+stage=0
+stop_stage=8
+system=mvanet
+set=
+tag=
+nj=$(getconf _NPROCESSORS_ONLN)
+nj=$((nj < 16 ? nj : 16))
+# shellcheck source=../../utils/parse_options.sh
+. "$SELD_ROOT/utils/parse_options.sh"
+
+fail() {
+  echo "$0: $1" >&2
+  exit 1
+}
+[ $# -eq 0 ] || fail "unexpected argument '$1'; see --help"
+[[ $stage =~ ^[0-8]$ && $stop_stage =~ ^[0-9]+$ && $stage -le $stop_stage ]] ||
+  fail "--stage and --stop-stage take stages from 0 to 8, the first no later than the second"
+[[ $nj =~ ^[1-9][0-9]*$ ]] || fail "--nj takes a whole number of at least 1, not '$nj'"
+for cmd in "$train_cmd" "$cuda_cmd" "$decode_cmd"; do
+  command -v "${cmd%% *}" >/dev/null || fail "cmd.sh names ${cmd%% *}, which is not on the PATH"
+done
+
+"$SELD_ROOT/tools/install.sh"
+exp=$(seld configure --system="$system" --tag="$tag" --set="$set" --stage="$stage" \
+  --corpus="$corpus" --events="$events" --typed-in="$typed_in")
+
+# begin N TITLE: whether to run stage N. It also times the stage before.
+current=
+begin() {
+  [ -z "$current" ] || echo "Stage $current took $SECONDS s" >&2
+  current='' SECONDS=0
+  [ "$stage" -le "$1" ] && [ "$1" -le "$stop_stage" ] && [ $# -eq 2 ] || return 1
+  current=$1
+  printf '\n== Stage %s: %s\n' "$1" "$2" >&2
+}
+trap '[ $? -eq 0 ] || echo "Stage $current did not finish. Go on with --stage $current." >&2' EXIT
+
+# here STEP runs on this machine. job and array go through a launcher from cmd.sh.
+here() { seld stage "$1" "$exp"; }
+# shellcheck disable=SC2086  # a launcher comes with its options
+job() { seld follow $1 "$exp/log/$2.log" seld stage "$2" "$exp"; }
+# shellcheck disable=SC2086
+array() { seld follow $1 "JOB=1:$nj" "$exp/log/$2.JOB.log" seld stage "$2" "$exp" --job JOB "$nj"; }
+
+if begin 0 "check and download"; then
+  here check
+  here download
+fi
+
+if begin 1 "prepare data/train, data/valid and data/test"; then
+  here prepare
+fi
+
+if begin 2 "simulate scenes"; then
+  here plan-scenes
+  array "$train_cmd" simulate
+  here list-scenes
+fi
+
+if begin 3 "augment with the eight swaps (ACS and AVPS)"; then
+  here augment
+fi
+
+if begin 4 "dump features and CMVN"; then
+  array "$train_cmd" audio-features
+  array "$cuda_cmd" visual-features
+  job "$train_cmd" list-features
+fi
+
+if begin 5 "pre-train"; then
+  job "$cuda_cmd" pretrain
+fi
+
+if begin 6 "fine-tune"; then
+  job "$cuda_cmd" finetune
+fi
+
+if begin 7 "infer on the test split"; then
+  here export
+  array "$decode_cmd" infer
+fi
+
+if begin 8 "score"; then
+  here score
+fi
+
+begin 9 || true

@@ -1,0 +1,35 @@
+"""Options and loops that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from seld.jobs.local import usable_cores
+from seld.progress import progress
+
+Item = TypeVar("Item")
+
+
+def at_least(minimum: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or int(text) < minimum:
+            raise ArgumentTypeError(f"expected a whole number of at least {minimum}, not '{text}'")
+        return int(text)
+
+    return whole_number
+
+
+def add_nj(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--nj", type=at_least(1), default=usable_cores(), help="threads (default: one a core)"
+    )
+
+
+def for_each(work: Callable[[Item], None], items: Sequence[Item], threads: int, label: str) -> None:
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for future in progress([pool.submit(work, item) for item in items], label):
+            future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""The work of each stage, for one system in one recipe folder."""

@@ -1,0 +1,82 @@
+"""Stages 0 and 1: from a corpus to data/train, data/valid and data/test."""
+
+import logging
+from pathlib import Path
+
+from seld.corpora import starss23
+from seld.corpora.holdout import validation_rooms
+from seld.corpora.validation import validated
+from seld.errors import SeldError, some_of
+from seld.io.datadir import DATA_FORMAT, DataDir, Recording
+from seld.io.files import atomic_folder, read_record
+from seld.recipe.run import Run
+from seld.simulation.toy import ToyCorpus
+from seld.stamps import stamp
+
+log = logging.getLogger(__name__)
+
+DOWNLOADS = Path("downloads")
+SPLITS = ("train", "valid", "test")
+
+
+def download(run: Run) -> None:
+    folder = _corpus_folder(run)
+    if run.corpus:
+        log.info("using the corpus in %s", folder)
+    elif run.system.corpus.source == "starss23":
+        starss23.download(folder, run.system.uses_video)
+    elif not folder.exists():
+        with atomic_folder(folder) as partial:
+            _toy(run).write(partial)
+
+
+def prepare(run: Run) -> None:
+    folder, settings = _corpus_folder(run), run.system.corpus
+    if not run.corpus and not folder.exists():
+        raise SeldError(f"{folder}: missing; run stage 0, or name a corpus with --corpus")
+    found = starss23.find_recordings(folder)
+    sources = [(r.audio, Path(r.audio), r.labels, r.video) for s in found.values() for r in s]
+    notes = {"corpus": str(folder), "settings": stamp(settings), "stamp": stamp(sources, settings)}
+    records = [read_record(run.data / split / "data.json", DATA_FORMAT) for split in SPLITS]
+    complete = all((run.data / split / "wav.scp").exists() for split in SPLITS)
+    if not (complete and all(notes.items() <= record.items() for record in records)):
+        _write(run, found, notes)
+    for split in SPLITS:
+        _describe(run, split)
+
+
+def _corpus_folder(run: Run) -> Path:
+    if run.corpus:
+        return run.corpus
+    generated = run.system.corpus.source == "generated"
+    name = f"generated_{stamp(_toy(run))[:6]}" if generated else starss23.NAME
+    return (DOWNLOADS / name).absolute()
+
+
+def _toy(run: Run) -> ToyCorpus:
+    return ToyCorpus(run.system.corpus.classes, train=24, test=8, seconds=20)
+
+
+def _write(run: Run, found: dict[str, list[Recording]], notes: dict[str, str]) -> None:
+    settings = run.system.corpus
+    recordings = validated(found["train"] + found["test"], len(settings.classes))
+    training, test = recordings[: len(found["train"])], recordings[len(found["train"]) :]
+    held_out = validation_rooms(training, settings)
+    splits = {
+        "train": [recording for recording in training if recording.room not in held_out],
+        "valid": [recording for recording in training if recording.room in held_out],
+        "test": test,
+    }
+    genuine = starss23.is_genuine(recordings)
+    for split, members in splits.items():
+        (run.data / split / "wav.scp").unlink(missing_ok=True)  # written last, it marks the end
+        DataDir(members, settings.classes, notes | {"genuine": genuine}).write(run.data / split)
+
+
+def _describe(run: Run, split: str) -> None:
+    data = DataDir.read(run.data / split)
+    rooms = sorted({recording.room for recording in data.recordings})
+    log.info("%s: %s, in %s", run.data / split, data.summary(), some_of(rooms))
+    blind = [recording.name for recording in data.recordings if not recording.video]
+    if blind and run.system.uses_video:
+        log.info("  kept without video, which the network sees as blank: %s", some_of(blind))

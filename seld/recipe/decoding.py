@@ -1,0 +1,112 @@
+"""Stages 7 and 8: predictions for the test split, and their scores."""
+
+import logging
+import platform
+import shlex
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+from seld import __version__
+from seld.errors import SeldError
+from seld.events.forms import to_csv
+from seld.inference.model_file import MODEL_NAME, ModelFile
+from seld.io.datadir import DataDir
+from seld.io.files import by_name, find_files, read_record, write_json, write_record, write_text
+from seld.io.tables import write_classes
+from seld.metrics.evaluation import ScoringOptions, evaluate
+from seld.progress import progress
+from seld.recipe.corpus import DOWNLOADS
+from seld.recipe.phases import Phase
+from seld.recipe.run import RUN_FORMAT, Run
+from seld.recipe.sets import Sets
+from seld.recipe.share import Share
+from seld.report.results import write_results
+from seld.report.scores import score_tables
+from seld.stamps import stamp
+
+log = logging.getLogger(__name__)
+
+
+class _Decoding:
+    def __init__(self, run: Run) -> None:
+        self.sets = Sets(run)
+        self.phase = Phase(self.sets, run.system.last_phase)
+        self.test = self.sets.features("test", self.phase.settings.uses_video)
+        self.record, self.model = run.decode / "decoding.json", run.folder / MODEL_NAME
+        self.stamp = stamp(self.phase.model(), run.system.decode, self.test.stamp)
+
+    def is_planned(self) -> bool:
+        planned = read_record(self.record, RUN_FORMAT).get("stamp") == self.stamp
+        return planned and self.model.exists()
+
+    def require_planned(self) -> None:
+        if not self.is_planned():
+            raise SeldError(f"{self.record.parent}: missing or out of date; run stage 7")
+
+
+def plan(run: Run) -> None:
+    """Write the system's finished model, and clear away another model's predictions."""
+    decoding = _Decoding(run)
+    if not decoding.is_planned():
+        log.info("%d test recordings", len(decoding.test.examples))
+        trained = ModelFile.read(decoding.phase.model())
+        for stale in *run.decode.glob("*.csv"), run.decode / "scores.json":
+            stale.unlink(missing_ok=True)
+        replace(trained, spec=replace(trained.spec, decode=run.system.decode)).write(decoding.model)
+        write_classes(run.decode, trained.spec.classes)
+        write_record(decoding.record, RUN_FORMAT, stamp=decoding.stamp)
+
+
+def infer(run: Run, share: Share) -> None:
+    decoding = _Decoding(run)
+    decoding.require_planned()
+    outputs = {run.decode / f"{e.recording.name}.csv": e for e in share.of(decoding.test.examples)}
+    if pending := [path for path in outputs if not path.exists()]:
+        from seld.inference.predictor import Predictor  # only now is torch needed
+
+        predictor = Predictor.load(decoding.model)
+        for path in progress(pending, "inference"):
+            events = predictor.predict(outputs[path].audio_blocks(), outputs[path].visual_rows())
+            write_text(path, to_csv(events))
+
+
+def score(run: Run) -> None:
+    decoding = _Decoding(run)
+    decoding.require_planned()
+    test = decoding.sets.data("test")
+    scores = evaluate(
+        {recording.name: recording.labels for recording in test.recordings if recording.labels},
+        by_name(find_files(run.decode, [".csv"])),
+        test.classes,
+        ScoringOptions(jackknife=True),
+        {recording.name: recording.room for recording in test.recordings},
+    )
+    sounds = str(run.events) if run.events else "its training recordings"
+    scores["run"] = {
+        "name": run.folder.name,
+        "command": _command(run, test),
+        "corpus": Path(test.notes["corpus"]).name,
+        "genuine_corpus": test.notes["genuine"],
+        "sounds": sounds if decoding.sets.simulated else None,
+        "seed": run.system.seed,
+        "all_but_seed": stamp(
+            replace(run.system, seed=0), [s.stamp for s in (*decoding.phase.sets, decoding.test)]
+        ),
+        "versions": {
+            "seld": __version__,
+            "torch": version("torch"),
+            "python": platform.python_version(),
+        },
+    }
+    write_json(run.decode / "scores.json", scores)
+    write_results(Path())
+    log.info("%s\nSee %s and RESULTS.md", score_tables(scores), run.decode / "scores.json")
+
+
+def _command(run: Run, test: DataDir) -> str:
+    """The one command that repeats the run, however its stages were started."""
+    words, corpus = ["./run.sh", *run.options], Path(test.notes["corpus"])
+    if corpus.parent != DOWNLOADS.absolute():
+        words += ["--corpus", str(corpus)]
+    return shlex.join(words + (["--events", str(run.events)] if run.events else []))

@@ -1,0 +1,80 @@
+"""Stages 5 and 6: training, unless the same model is there already."""
+
+import logging
+from dataclasses import asdict, replace
+from itertools import count
+from pathlib import Path
+
+from seld.errors import SeldError
+from seld.inference.model_file import MODEL_NAME
+from seld.io.files import exclusive, read_record, write_record
+from seld.recipe.run import RUN_FORMAT, Run
+from seld.recipe.sets import Sets
+from seld.representations.settings import DecodeSettings
+from seld.stamps import stamp
+
+log = logging.getLogger(__name__)
+
+STAGES = {"pretrain": 5, "finetune": 6}
+
+
+class Phase:
+    def __init__(self, sets: Sets, name: str) -> None:
+        self.name, self.system, self.settings = name, sets.system, sets.system.phases[name]
+        self.folder = sets.run.folder / name
+        self.record = self.folder / "training.json"
+        # Validation decodes with the defaults, so that a new threshold needs no new training.
+        self.spec = replace(self.system.spec(self.settings), decode=DecodeSettings())
+        *self.sets, self.valid = (
+            sets.features(data, self.settings.uses_video) for data in (*self.settings.data, "valid")
+        )
+        has_earlier = name == "finetune" and self.system.pretrain
+        self.earlier = Phase(sets, "pretrain") if has_earlier else None
+        data = [features.stamp for features in (*self.sets, self.valid)]
+        self.stamp: str = stamp(
+            self.spec, self.settings, self.system.seed, data, self.earlier and self.earlier.stamp
+        )
+
+    def is_done(self) -> bool:
+        record = read_record(self.record, RUN_FORMAT)
+        finished = record.get("stamp") == self.stamp and "best_step" in record
+        return finished and (self.folder / MODEL_NAME).exists()
+
+    def model(self) -> Path:
+        if not self.is_done():
+            raise SeldError(
+                f"{self.folder}: holds no model trained with these settings and data; "
+                f"run stage {STAGES[self.name]}, or repeat the options that it was trained with"
+            )
+        return self.folder / MODEL_NAME
+
+    def train(self) -> None:
+        from seld.training.trainer import Trainer  # only now is torch needed
+
+        initial = self.earlier.model() if self.earlier else None
+        seed = self.system.seed + STAGES[self.name] * 2**24  # so the phases draw other batches
+        trainer = Trainer(self.folder, self.spec, self.settings, self.sets, self.valid, seed)
+        record = read_record(self.record, RUN_FORMAT)
+        if record.get("stamp") != self.stamp or "best_step" in record:
+            self._set_aside()
+        write_record(self.record, RUN_FORMAT, stamp=self.stamp)
+        outcome = trainer.run(initial)
+        write_record(self.record, RUN_FORMAT, stamp=self.stamp, **asdict(outcome))
+
+    def _set_aside(self) -> None:
+        if any(self.folder.glob("*.safetensors")):
+            names = (self.folder.with_name(f"{self.name}.old{number}") for number in count(1))
+            kept = self.folder.rename(next(name for name in names if not name.exists()))
+            log.info("the settings or data have changed; the earlier model is kept in %s", kept)
+
+
+def train(run: Run, name: str) -> None:
+    if name not in run.system.phases:
+        log.info("this system has no %s phase", name)
+        return
+    with exclusive(run.folder / f".{name}.lock", "training this model"):
+        phase = Phase(Sets(run), name)
+        if phase.is_done():
+            log.info("%s is up to date", phase.folder)
+        else:
+            phase.train()

@@ -1,0 +1,83 @@
+"""One run of one system: its settings, and where its results go. Paths are from the recipe."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from seld import config
+from seld.errors import SeldError
+from seld.io.files import read_record, write_record, write_text
+from seld.system import System
+
+RUN_FORMAT = 1
+SIMULATION_STAGE = 2
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    system: System
+    corpus: Path | None = None  # as given by --corpus or db.sh
+    events: Path | None = None
+    options: tuple[str, ...] = ()  # of run.sh, other than the paths and the stages
+
+    @property
+    def data(self) -> Path:
+        return Path("data")
+
+    @property
+    def dump(self) -> Path:
+        return Path("dump")
+
+    @property
+    def decode(self) -> Path:
+        return self.folder / "decode_test"
+
+    @property
+    def sounds_record(self) -> Path:
+        return self.data / "sounds.json"
+
+    def save(self) -> None:
+        write_text(self.folder / "config.yaml", config.dump(self.system))
+        write_record(
+            self.folder / "run.json",
+            RUN_FORMAT,
+            corpus=self.corpus and str(self.corpus),
+            events=self.events and str(self.events),
+            options=self.options,
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> "Run":
+        if not (record := read_record(folder / "run.json", RUN_FORMAT)):
+            raise SeldError(f"{folder}: not set up; stages are started by run.sh")
+        corpus, events = (record[key] and Path(record[key]) for key in ("corpus", "events"))
+        system = config.load(System, folder / "config.yaml")
+        return cls(folder, system, corpus, events, tuple(record["options"]))
+
+
+def configure(
+    name: str,
+    tag: str,
+    overrides: str,
+    corpus: Path | None,
+    events: Path | None,
+    first_stage: int,
+) -> Run:
+    """Check the settings and write them down whole, for the stages and their tasks to read."""
+    for option, value in ("--system", name), ("--tag", tag or "none"):
+        if not re.fullmatch(r"\w[\w.+-]*", value):
+            raise SeldError(f"{option} '{value}': use only letters, digits and _ . + -")
+    if not (path := Path("conf", f"{name}.yaml")).is_file():
+        known = sorted(file.stem for file in Path("conf").glob("*.yaml"))
+        raise SeldError(f"--system {name}: there is no {path}; the systems are {', '.join(known)}")
+    folder = Path("exp", "_".join(filter(None, (name, tag))))
+    given = {"--system": name, "--tag": tag, "--set": overrides}
+    options = tuple(word for option in given.items() if option[1] for word in option)
+    run = Run(folder, config.load(System, path, overrides), corpus, events, options)
+    if not events and first_stage > SIMULATION_STAGE:  # go on with the scenes that are there
+        records = folder / "run.json", run.sounds_record
+        earlier = next(filter(None, (read_record(record, RUN_FORMAT) for record in records)), {})
+        run = replace(run, events=Path(earlier["events"]) if earlier.get("events") else None)
+    run.save()
+    return run

@@ -1,0 +1,55 @@
+"""Stages 2 and 3: simulation, and the tables of swapped views."""
+
+import logging
+
+from seld.errors import SeldError, some_of
+from seld.io.files import atomic_folder, write_record
+from seld.progress import progress
+from seld.recipe.run import RUN_FORMAT, Run
+from seld.recipe.sets import AUGMENTED, Sets, original_of
+from seld.recipe.share import Share
+from seld.simulation.harvest import harvest_sounds
+
+log = logging.getLogger(__name__)
+
+
+def plan(run: Run) -> None:
+    sets = Sets(run)
+    if not sets.simulated:
+        log.info("this system trains on no simulated data")
+        return
+    if not run.events and not (folder := sets.harvested_sounds).exists():
+        with atomic_folder(folder) as partial:
+            if not harvest_sounds(sets.data("train"), partial):
+                raise SeldError("no source ever sounds alone in data/train; give --events DIR")
+    origin = run.events or f"{sets.harvested_sounds}, cut from data/train for want of --events"
+    log.info("%d sounds in %s", sum(map(len, sets.bank.clips)), origin)
+    if sets.bank.absent_classes:
+        log.info("no sounds, and so no scenes, of %s", some_of(sets.bank.absent_classes))
+    for name in sets.simulated:
+        sets.scenes(name).claim()
+    write_record(run.sounds_record, RUN_FORMAT, events=run.events and str(run.events))
+
+
+def render(run: Run, share: Share) -> None:
+    sets = Sets(run)
+    for name in sets.simulated:
+        scenes = sets.scenes(name)
+        mine = sorted(set(share.of(range(scenes.count))).intersection(scenes.pending()))
+        for number in progress(mine, name):
+            scenes.render(number)
+
+
+def finish(run: Run) -> None:
+    sets = Sets(run)
+    for scenes in map(sets.scenes, sets.simulated):
+        log.info("%s: %s", scenes.folder, scenes.finish().summary())
+
+
+def augment(run: Run) -> None:
+    sets = Sets(run)
+    for name in run.system.training_sets:
+        if name.endswith(AUGMENTED):
+            views = sets.data(original_of(name)).augmented()
+            views.write(sets.folder(name))
+            log.info("%s: %s", sets.folder(name), views.summary())

@@ -1,0 +1,105 @@
+"""From the name of a set to its data directory and its dumps.
+
+A folder's name ends in a stamp of its settings, so systems share it exactly where those agree.
+"""
+
+from functools import cached_property
+from pathlib import Path
+
+from seld.errors import SeldError
+from seld.features.dump import AudioDump, Dump, VisualDump
+from seld.io.datadir import DataDir
+from seld.loading.examples import FeatureSet
+from seld.recipe.run import Run
+from seld.simulation.bank import SoundBank
+from seld.simulation.scene_set import SceneRecipe, SceneSet
+from seld.stamps import stamp
+
+AUGMENTED = "_aug"
+SIMULATED = "sim_"
+NAME_DIGITS = 6
+
+
+def original_of(name: str) -> str:
+    return name.removesuffix(AUGMENTED)
+
+
+class Sets:
+    def __init__(self, run: Run) -> None:
+        self.run, self.system = run, run.system
+        self._read: dict[str, DataDir] = {}
+
+    @property
+    def simulated(self) -> list[str]:
+        originals = {original_of(name) for name in self.system.training_sets}
+        return sorted(name for name in originals if name.startswith(SIMULATED))
+
+    @property
+    def harvested_sounds(self) -> Path:
+        """Where the sounds that stand in for --events are cut to."""
+        sources = [(r.name, Path(r.audio), r.labels) for r in self.data("train").recordings]
+        return self.run.data / f"sounds_{stamp(sources)[:NAME_DIGITS]}"
+
+    @cached_property
+    def bank(self) -> SoundBank:
+        if not self.run.events and not self.harvested_sounds.is_dir():
+            raise SeldError(f"{self.harvested_sounds}: missing; run stage 2")
+        return SoundBank.scan(self.run.events or self.harvested_sounds, self.system.corpus.classes)
+
+    def scene_count(self, name: str) -> int:
+        settings = self.system.simulation
+        return settings.video_scenes if name == "sim_video" else settings.audio_scenes
+
+    def scenes(self, name: str) -> SceneSet:
+        settings, count = self.system.simulation, self.scene_count(name)
+        recipe = SceneRecipe(self.bank, settings.scene, settings.seed, video=name == "sim_video")
+        folder = self.run.data / f"{name}_{stamp(recipe, count)[:NAME_DIGITS]}"
+        return SceneSet(folder, recipe, count)
+
+    def folder(self, name: str) -> Path:
+        if name.endswith(AUGMENTED):
+            return Path(f"{self.folder(original_of(name))}{AUGMENTED}")
+        return self.scenes(name).folder if name.startswith(SIMULATED) else self.run.data / name
+
+    def data(self, name: str) -> DataDir:
+        if name not in self._read:
+            folder = self.folder(name)
+            stage = 3 if name.endswith(AUGMENTED) else 2 if name.startswith(SIMULATED) else 1
+            data = DataDir.read(folder) if (folder / "wav.scp").exists() else None
+            if data is None or not self._is_current(name, data):
+                raise SeldError(f"{folder}: missing, or made from other inputs; run stage {stage}")
+            self._read[name] = data
+        return self._read[name]
+
+    def features(self, name: str, with_video: bool) -> FeatureSet:
+        original, recordings = original_of(name), self.data(name).recordings
+        settings, visual = self.system.audio_features, None
+        folder = self._dump_folder(original, "audio", settings)
+        audio = AudioDump(folder, self.data(original).recordings, settings)
+        if with_video:
+            folder = self._dump_folder(name, "visual", self.system.visual_features)
+            visual = VisualDump(folder, recordings, self.system.visual_features)
+        return FeatureSet(recordings, audio, visual)
+
+    def dumps(self) -> list[tuple[Dump, bool]]:
+        """Each dump that the system reads, and whether it is training data."""
+        found: dict[Path, tuple[Dump, bool]] = {}
+        for phase_name, phase in self.system.phases.items():
+            held_out = ["valid", "test"] if phase_name == self.system.last_phase else ["valid"]
+            for name in *phase.data, *held_out:
+                features = self.features(name, phase.uses_video)
+                for dump in features.audio, features.visual:
+                    if dump and dump.arks:
+                        found[dump.folder] = dump, name not in held_out
+        return list(found.values())
+
+    def _dump_folder(self, name: str, kind: str, settings: object) -> Path:
+        return self.run.dump / f"{self.folder(name).name}_{kind}_{stamp(settings)[:NAME_DIGITS]}"
+
+    def _is_current(self, name: str, data: DataDir) -> bool:
+        if name.endswith(AUGMENTED):
+            return set(data.recordings) == set(self.data(original_of(name)).augmented().recordings)
+        if name.startswith(SIMULATED):
+            return True  # its folder's name vouches for it
+        same_corpus = not self.run.corpus or data.notes.get("corpus") == str(self.run.corpus)
+        return same_corpus and data.notes.get("settings") == stamp(self.system.corpus)

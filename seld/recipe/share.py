@@ -1,0 +1,17 @@
+"""One task's share of an array's work."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Share:
+    job: int = 1
+    jobs: int = 1
+
+    def of(self, items: Sequence[Item]) -> Sequence[Item]:
+        """Give it all the items, done or not, so that every task divides the same list."""
+        return items[self.job - 1 :: self.jobs]

@@ -1,0 +1,93 @@
+"""RESULTS.md: every scored system of a recipe, beside the published rows."""
+
+import csv
+import statistics
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from seld.io.files import read_record, write_text
+from seld.metrics.evaluation import SCORES_FORMAT
+from seld.report.markdown import code_block, escaped, table
+from seld.report.scores import HEADLINE, figure, figures, interval, score_tables
+from seld.text import read_text
+
+Result = dict[str, Any]
+
+
+def write_results(recipe: Path) -> None:
+    paths = sorted(recipe.glob("exp/*/decode_test/scores.json"))
+    results = [r for path in paths if "run" in (r := read_record(path, SCORES_FORMAT))]
+    published = recipe / "local" / "published.csv"
+    parts = [
+        "# Results",
+        "Stage 8 writes this page from `exp/*/decode_test/scores.json`.",
+        *_measured(results),
+        *_over_seeds(results),
+        *(_published(published) if published.exists() else []),
+        *(part for result in results for part in _details(result)),
+    ]
+    write_text(recipe / "RESULTS.md", "\n\n".join(parts) + "\n")
+
+
+def _corpus(result: Result) -> str:
+    run = result["run"]
+    return "STARSS23" if run["genuine_corpus"] else f"{run['corpus']} (not STARSS23)"
+
+
+def _measured(results: list[Result]) -> list[str]:
+    rows = [
+        [
+            result["run"]["name"],
+            _corpus(result),
+            *figures(result),
+            interval(result, "F"),
+            figure("F", result["whole_recording"]["F"]),
+        ]
+        for result in results
+    ]
+    header = ["system", "corpus", *HEADLINE, "F, 95 % interval", "F, whole recordings"]
+    parts = ["## Measured here", table(header, rows)]
+    if not all(result["run"]["genuine_corpus"] for result in results):
+        parts.append(
+            "**Where the corpus is marked, its files are not STARSS23's own.** "
+            "Such a score is not a STARSS23 score, and does not compare with published ones."
+        )
+    return parts
+
+
+def _over_seeds(results: list[Result]) -> list[str]:
+    groups: dict[str, dict[int, Result]] = defaultdict(dict)
+    for result in results:
+        groups[result["run"]["all_but_seed"]].setdefault(result["run"]["seed"], result)
+    rows = []
+    for runs in (list(group.values()) for group in groups.values() if len(group) > 1):
+        spreads = (_spread(name, [run[name] for run in runs]) for name in HEADLINE)
+        rows.append([", ".join(run["run"]["name"] for run in runs), _corpus(runs[0]), *spreads])
+    lead = "Runs that differ only in `seed`: their mean and standard deviation."
+    return ["## Over seeds", lead, table(["runs", "corpus", *HEADLINE], rows)] if rows else []
+
+
+def _spread(name: str, values: list[Any]) -> str:
+    if None in values:
+        return "-"
+    return f"{figure(name, statistics.mean(values))} ± {figure(name, statistics.stdev(values))}"
+
+
+def _published(path: Path) -> list[str]:
+    header, *rows = filter(None, csv.reader(read_text(path).splitlines()))
+    return ["## Published", "The authors' figures, not measured here.", table(header, rows)]
+
+
+def _details(result: Result) -> list[str]:
+    run = result["run"]
+    facts = f"Measured on {_corpus(result)}"
+    if run["sounds"]:
+        facts += f"; scenes simulated with sounds from {run['sounds']}"
+    versions = ", ".join(f"{name} {number}" for name, number in run["versions"].items())
+    return [
+        f"## {escaped(run['name'])}",
+        escaped(f"{facts}; {versions}."),
+        code_block(run["command"]),
+        score_tables(result, by_class=True, by_room=True),
+    ]
