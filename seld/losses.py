@@ -1,5 +1,9 @@
-"""Loss functions. Outputs and targets are (batch, frames, classes, values)."""
+"""Loss functions."""
 
+from functools import cache
+from itertools import product
+
+import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -10,3 +14,23 @@ def sed_sce_loss(outputs: Tensor, targets: Tensor, coordinate_weight: float) -> 
     detection = functional.binary_cross_entropy_with_logits(outputs[..., 0], active)
     squared_error = (outputs[..., 1:] - targets[..., 1:]).square().sum(dim=-1)
     return detection + coordinate_weight * (squared_error * active).mean()
+
+
+def adpit_loss(outputs: Tensor, sources: Tensor) -> Tensor:
+    """Vo and Han's equations 1 and 2: the squared error of the best way to fill the tracks.
+
+    Both end in (tracks, 4). The sources come first in theirs, and the rest is zeros.
+    """
+    errors = (outputs[..., :, None, :] - sources[..., None, :, :]).square().mean(dim=-1)
+    weights, sources_used = _arrangements(outputs.shape[-2], outputs.device)
+    present = (sources[..., 3] > 0).sum(dim=-1, keepdim=True).clamp(min=1)
+    costs = errors.flatten(-2) @ weights
+    return costs.masked_fill(sources_used != present, torch.inf).min(dim=-1).values.mean()
+
+
+@cache
+def _arrangements(tracks: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """Each way to fill the tracks with all of the first n sources, as weights, and its n."""
+    ways = [way for way in product(range(tracks), repeat=tracks) if len(set(way)) == max(way) + 1]
+    chosen = torch.tensor(ways, device=device)
+    return functional.one_hot(chosen, tracks).flatten(1).T / tracks, chosen.amax(dim=1) + 1

@@ -37,11 +37,10 @@ class Predictor:
     def __init__(self, spec: ModelSpec, precision: Precision = "auto") -> None:
         """With random weights."""
         self.spec, self.precision, self.device = spec, precision, best_device()
-        self.representation = representation_for(spec.output, len(spec.classes))
-        grid = spec.visual_features.grid if spec.visual_features else (0, 0)
-        self.shape = InputShape(FEATURE_CHANNELS, spec.audio_features.mel_bands, grid)
+        self.representation = representation_for(spec.output)
+        self.shape = InputShape(FEATURE_CHANNELS, spec.audio_features.mel_bands, spec.visual_grid)
         self.model = SeldModel(
-            spec.network, spec.model, self.shape, len(spec.classes), self.representation.head_sizes
+            spec.network, spec.model, self.shape, len(spec.classes), self.representation.heads
         ).to(self.device)
 
     @classmethod

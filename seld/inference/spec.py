@@ -20,6 +20,10 @@ class ModelSpec:
     window_frames: Count  # the length of the training crops
 
     def __post_init__(self) -> None:
-        self.model.check_fit(self.network, self.audio_features.mel_bands)
+        self.model.check_fit(self.network, self.audio_features.mel_bands, self.visual_grid)
         if (self.network in NETWORKS_WITH_VIDEO) != (self.visual_features is not None):
             raise ValueError(f"visual_features do not suit the network {self.network}")
+
+    @property
+    def visual_grid(self) -> tuple[int, int]:
+        return self.visual_features.grid if self.visual_features else (0, 0)

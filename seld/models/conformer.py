@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from seld.models.layers import Dropout
+from seld.models.layers import Dropout, starting_at_zero
 from seld.models.settings import ModelSettings
 
 ROTARY_BASE = 10_000
@@ -37,7 +37,7 @@ def _feed_forward(settings: ModelSettings) -> nn.Sequential:
         nn.Linear(dim, hidden),
         nn.SiLU(),
         Dropout(settings.dropout),
-        nn.Linear(hidden, dim),
+        starting_at_zero(nn.Linear(hidden, dim)),
         Dropout(settings.dropout),
     )
 
@@ -48,7 +48,7 @@ class SelfAttention(nn.Module):
         self.heads = settings.heads
         self.norm = nn.LayerNorm(settings.dim)
         self.inputs = nn.Linear(settings.dim, 3 * settings.dim, bias=False)
-        self.output = nn.Linear(settings.dim, settings.dim)
+        self.output = starting_at_zero(nn.Linear(settings.dim, settings.dim))
         self.dropout = Dropout(settings.dropout)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -78,7 +78,9 @@ class Convolution(nn.Module):
             nn.Conv2d(hidden, hidden, (1, settings.kernel), padding="same", groups=hidden),
             nn.BatchNorm2d(hidden),
         )
-        self.output = nn.Sequential(nn.SiLU(), nn.Linear(hidden, dim), Dropout(settings.dropout))
+        self.output = nn.Sequential(
+            nn.SiLU(), starting_at_zero(nn.Linear(hidden, dim)), Dropout(settings.dropout)
+        )
 
     def forward(self, x: Tensor) -> Tensor:
         # A sequence is a channels-last picture of height 1 already, so nothing is copied.

@@ -1,8 +1,14 @@
 """Small parts that several networks share."""
 
+from typing import TypeVar
+
 import numpy as np
 import torch
 from torch import Tensor, nn
+
+from seld.models.settings import ModelSettings
+
+Layer = TypeVar("Layer", bound=nn.Module)
 
 _LEVELS = 2**16
 
@@ -20,12 +26,16 @@ class Dropout(nn.Dropout):
         return x * torch.from_numpy(mask).view(x.shape).to(x.dtype)
 
 
-def max_pool(time: int, frequency: int) -> nn.Module:
-    return nn.MaxPool2d((time, frequency)) if time * frequency > 1 else nn.Identity()
+def max_pool(settings: ModelSettings, stage: int) -> nn.Module:
+    size = settings.time_pools[stage], settings.frequency_pools[stage]
+    return nn.Identity() if size == (1, 1) else nn.MaxPool2d(size)
 
 
-def two_layers(inputs: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, inputs), nn.LeakyReLU(), nn.Linear(inputs, outputs))
+def starting_at_zero(layer: Layer) -> Layer:
+    """For the end of a residual branch. A deep network then starts as a shallow one does."""
+    for parameter in layer.parameters():
+        nn.init.zeros_(parameter)
+    return layer
 
 
 def by_frame(x: Tensor, steps_per_frame: int) -> Tensor:

@@ -1,12 +1,15 @@
 """Normalisation, a network and output heads: raw features in, outputs for each class out."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
+from seld.models.baseline import AudioVisualBaseline, Baseline
+from seld.models.early_fusion import EarlyFusion
+from seld.models.einv2 import Einv2
 from seld.models.inputs import InputShape, Normaliser
-from seld.models.layers import two_layers
 from seld.models.mvanet import MVANet
 from seld.models.resnet_conformer import ResNetConformer
 from seld.models.settings import ModelSettings, Network
@@ -15,7 +18,22 @@ from seld.models.settings import ModelSettings, Network
 NETWORKS: dict[Network, Callable[[ModelSettings, InputShape], nn.Module]] = {
     "rc": ResNetConformer,
     "mvanet": MVANet,
+    "early_fusion": EarlyFusion,
+    "einv2": Einv2,
+    "baseline": Baseline,
+    "baseline_av": AudioVisualBaseline,
 }
+
+
+@dataclass(frozen=True)
+class Head:
+    size: int  # outputs for each class
+    start: float = 0.0  # their bias before training
+
+    def layers(self, dim: int, classes: int) -> nn.Module:
+        last = nn.Linear(dim, classes * self.size)
+        nn.init.constant_(last.bias, self.start)
+        return nn.Sequential(nn.Linear(dim, dim), nn.LeakyReLU(), last)
 
 
 class SeldModel(nn.Module):
@@ -25,14 +43,14 @@ class SeldModel(nn.Module):
         settings: ModelSettings,
         shape: InputShape,
         classes: int,
-        head_sizes: Sequence[int],
+        heads: Sequence[Head],
     ) -> None:
         super().__init__()
         self.channels, self.classes = shape.channels, classes
         self.audio_normaliser = Normaliser(shape.channels * shape.bands)
         self.visual_normaliser = Normaliser(shape.visual_size) if shape.visual_size else None
         self.network = NETWORKS[network](settings, shape)
-        self.heads = nn.ModuleList(two_layers(settings.dim, classes * size) for size in head_sizes)
+        self.heads = nn.ModuleList(head.layers(settings.dim, classes) for head in heads)
 
     def forward(self, audio: Tensor, visual: Tensor) -> Tensor:
         """(batch, rows, features) and (batch, frames, values) to (batch, frames, classes, outputs).

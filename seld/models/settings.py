@@ -3,10 +3,10 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from seld.config import Count, Range
-from seld.features.audio import ROWS_PER_FRAME
+from seld.features.audio import FEATURE_CHANNELS, ROWS_PER_FRAME
 
-Network = Literal["rc", "mvanet"]
-NETWORKS_WITH_VIDEO = ("mvanet",)
+Network = Literal["rc", "mvanet", "early_fusion", "einv2", "baseline", "baseline_av"]
+NETWORKS_WITH_VIDEO = ("mvanet", "early_fusion", "baseline_av")
 ATTENTION_STAGES = 4
 
 
@@ -15,7 +15,7 @@ class ModelSettings:
     """The sizes of a network. The defaults are those of the MVANet paper."""
 
     widths: tuple[Count, ...] = (24, 48, 96, 192)  # of the convolutional stages
-    time_pools: tuple[Count, ...] = (1, 1, 1, 1)  # max-pooling on the way into each stage
+    time_pools: tuple[Count, ...] = (1, 1, 1, 1)  # max-pooling, once for each stage
     frequency_pools: tuple[Count, ...] = (1, 4, 4, 2)
     blocks: Count = 2  # residual blocks in each stage
     dim: Count = 256
@@ -41,8 +41,16 @@ class ModelSettings:
         """The Conformers' time steps in one label frame."""
         return ROWS_PER_FRAME // math.prod(self.time_pools)
 
-    def check_fit(self, network: Network, mel_bands: int) -> None:
-        if math.prod(self.frequency_pools) > mel_bands:
+    def pooled_bands(self, bands: int) -> int:
+        return bands // math.prod(self.frequency_pools)
+
+    def check_fit(self, network: Network, mel_bands: int, visual_grid: tuple[int, int]) -> None:
+        if network == "early_fusion":
+            if visual_grid[0] > FEATURE_CHANNELS:
+                raise ValueError("visual_features.height must be at most 224 for early_fusion")
+            if (mel_bands + visual_grid[1]) % self.frequency_pools[0] > 1:
+                raise ValueError("the first of model.frequency_pools would cut off the video")
+        if not self.pooled_bands(mel_bands):
             raise ValueError(f"model.frequency_pools must multiply to at most {mel_bands} bands")
         if network == "mvanet" and self.layers % ATTENTION_STAGES:
             raise ValueError(f"model.layers must be a multiple of {ATTENTION_STAGES} for mvanet")

@@ -1,9 +1,10 @@
 from seld.representations.base import Representation
+from seld.representations.multi_accdoa import MultiAccdoa
 from seld.representations.sed_sce import SedSce
 from seld.representations.settings import OutputSettings
 
-REPRESENTATIONS = {"sed_sce": SedSce}
+REPRESENTATIONS: dict[str, type[Representation]] = {"sed_sce": SedSce, "multi_accdoa": MultiAccdoa}
 
 
-def representation_for(settings: OutputSettings, classes: int) -> Representation:
-    return REPRESENTATIONS[settings.representation](settings, classes)
+def representation_for(settings: OutputSettings) -> Representation:
+    return REPRESENTATIONS[settings.representation](settings)

@@ -1,24 +1,22 @@
-"""SED-SCE: for each class, an activity and the source's coordinates in metres."""
+"""SED-SCE: for each class, an activity and the nearest source's coordinates in metres."""
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from seld.events.table import Events
 from seld.losses import sed_sce_loss
-from seld.representations.base import MIN_DISTANCE, Representation, nearest_first
+from seld.models.model import Head
+from seld.representations.base import MIN_DISTANCE, Representation
 from seld.spatial import to_unit
 
 
 class SedSce(Representation):
-    head_sizes = (1, 3)
+    heads = (Head(1, start=-2.3), Head(3))  # a class sounds about a tenth of the time
 
-    def encode(self, events: Events, frames: int) -> np.ndarray:
-        events = nearest_first(events)
-        kept = events[events.ranks() == 0]
-        targets = np.zeros((frames, self.classes, 4), np.float32)
-        targets[kept.frame, kept.class_id, 0] = 1
-        targets[kept.frame, kept.class_id, 1:] = kept.direction * kept.distance[:, None]
-        return targets
+    def targets(self, positions: Tensor) -> Tensor:
+        nearest = positions[..., 0, :]
+        return torch.cat([nearest.any(dim=-1, keepdim=True), nearest], dim=-1)
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
         return sed_sce_loss(outputs, targets, self.settings.coordinate_weight)

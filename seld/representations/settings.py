@@ -6,7 +6,7 @@ from seld.config import NonNegative, Share
 
 @dataclass(frozen=True)
 class OutputSettings:
-    representation: Literal["sed_sce"] = "sed_sce"
+    representation: Literal["sed_sce", "multi_accdoa"] = "sed_sce"
     coordinate_weight: NonNegative = 2.0  # SED-SCE: of the coordinates' loss against detection's
 
 
