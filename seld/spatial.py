@@ -45,7 +45,8 @@ def to_pixel(vectors: np.ndarray, height: int, width: int) -> tuple[np.ndarray, 
     """The row and column of an equirectangular picture that show these directions."""
     azimuth, elevation = to_angles(vectors)
     rows = np.minimum(((90 - elevation) / 180 * height).astype(int), height - 1)
-    return rows, ((180 - azimuth) / 360 * width).astype(int) % width
+    # The nudge makes directions on the edge between two columns all fall the same way.
+    return rows, ((180 - azimuth) / 360 * width + 1e-6).astype(int) % width
 
 
 def pixel_directions(height: int, width: int) -> np.ndarray:

@@ -10,6 +10,7 @@ help_message="Usage: $0 [options]
   --corpus DIR                a folder in STARSS23's layout (default: db.sh, or else a download)
   --events DIR                sounds to simulate from, a sub-folder a class
                               (default: db.sh, or else sounds cut from the training split)
+  --smoke true                a few seconds of data and a few steps; writes exp/SYSTEM_smoke
   --nj N                      tasks in each array (default: this machine's cores, 16 at most)"
 
 # Another recipe can source this file from its own run.sh, to run these stages in its own folder.
@@ -24,6 +25,7 @@ stop_stage=8
 system=mvanet
 set=
 tag=
+smoke=false
 nj=$(getconf _NPROCESSORS_ONLN)
 nj=$((nj < 16 ? nj : 16))
 # shellcheck source=../../utils/parse_options.sh
@@ -42,8 +44,8 @@ for cmd in "$train_cmd" "$cuda_cmd" "$decode_cmd"; do
 done
 
 "$SELD_ROOT/tools/install.sh"
-exp=$(seld configure --system="$system" --tag="$tag" --set="$set" --stage="$stage" \
-  --corpus="$corpus" --events="$events" --typed-in="$typed_in")
+exp=$(seld configure --system="$system" --tag="$tag" --set="$set" --smoke="$smoke" \
+  --stage="$stage" --corpus="$corpus" --events="$events" --typed-in="$typed_in")
 
 # begin N TITLE: whether to run stage N. It also times the stage before.
 current=

@@ -1,10 +1,13 @@
-"""Swapped views as files of their own, for other tools. Training needs none of this."""
+"""Swapped views and excerpts as files of their own. Training needs neither."""
 
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from seld.events.forms import to_csv
-from seld.io.audio import foa_duration, write_audio
+from seld.events.table import FRAMES_PER_SECOND, Events
+from seld.io.audio import FRAME_SAMPLES, foa_duration, write_audio
+from seld.io.blocks import in_blocks_of
 from seld.io.datadir import Recording
 from seld.io.files import write_text
 from seld.io.video import check_video, pictures_at, write_video
@@ -24,16 +27,23 @@ def exported(view: Recording, folder: Path) -> Recording:
     )
 
 
-def export(view: Recording, folder: Path) -> None:
-    target = exported(view, folder)
-    write_audio(Path(target.audio), view.audio_blocks(), FOA_CHANNELS, "FLOAT")
+def export(view: Recording, folder: Path, frames: range | None = None) -> None:
+    """Write the whole view, or just these label frames of it."""
+    target, events = exported(view, folder), view.events() if view.labels else Events.empty()
+    start, seconds = 0.0, view.seconds or foa_duration(view.audio)
+    info = view.video and check_video(view.video, seconds)
+    blocks = view.audio_blocks()
+    if frames:
+        blocks = islice(in_blocks_of(FRAME_SAMPLES, blocks), frames.start, frames.stop)
+        events = events.between(frames.start, frames.stop).shifted(-frames.start)
+        start, seconds = frames.start / FRAMES_PER_SECOND, len(frames) / FRAMES_PER_SECOND
+
+    write_audio(Path(target.audio), blocks, FOA_CHANNELS, "FLOAT")
     if target.labels:
-        write_text(target.labels, to_csv(view.events()))
-    if view.video and target.video:
-        seconds = view.seconds or foa_duration(view.audio)
-        info = check_video(view.video, seconds)
+        write_text(target.labels, to_csv(events))
+    if view.video and target.video and info:
         height, width = info.height // 2 * 2, info.width // 4 * 4  # whole pixels in a quarter turn
-        times = [float((n + 0.5) / info.rate) for n in range(max(1, round(seconds * info.rate)))]
+        times = (start + (n + 0.5) / info.rate for n in range(max(1, round(seconds * info.rate))))
         sources = view.swap.pixel_sources(height, width)
         pictures = pictures_at(view.video, times, height, width)
         swapped = (picture.reshape(-1, 3).take(sources, axis=0) for picture in pictures)

@@ -27,7 +27,3 @@ class VisualFeatureSettings:
     @property
     def grid(self) -> tuple[int, int]:
         return self.height // ENCODER_STRIDE, self.width // ENCODER_STRIDE
-
-    @property
-    def size(self) -> int:
-        return self.grid[0] * self.grid[1]

@@ -29,9 +29,10 @@ class VideoInfo:
 def check_video(path: Path, audio_seconds: float) -> VideoInfo:
     """Refuse video that is not a panorama, or that cannot belong to audio of this length."""
     with _open(path) as (container, stream):
-        if not 1.9 <= stream.width / max(stream.height, 1) <= 2.1:
+        height, width = stream.codec_context.height, stream.codec_context.width
+        if not 1.9 <= width / max(height, 1) <= 2.1:
             raise SeldError(
-                f"{path}: {stream.width} x {stream.height} is not an equirectangular panorama, "
+                f"{path}: {width} x {height} is not an equirectangular panorama, "
                 "which is twice as wide as it is high"
             )
         if stream.duration and stream.time_base:
@@ -41,7 +42,7 @@ def check_video(path: Path, audio_seconds: float) -> VideoInfo:
         if abs(seconds - audio_seconds) > MAX_MISMATCH_SECONDS:
             raise SeldError(f"{path}: lasts {seconds:.1f} s, but its audio {audio_seconds:.1f} s")
         rate = stream.average_rate or Fraction(30)
-        return VideoInfo(stream.height, stream.width, Fraction(rate.numerator, rate.denominator))
+        return VideoInfo(height, width, Fraction(rate.numerator, rate.denominator))
 
 
 def pictures_at(
@@ -50,7 +51,7 @@ def pictures_at(
     """The whole RGB picture on show at each of these rising times, counted from the first frame."""
     scaler = VideoReformatter()
     with _open(path) as (container, stream):
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         frames = ((f.time, f) for f in container.decode(stream) if f.time is not None)
         shown = next(frames, None)
         if shown is None:
@@ -71,8 +72,8 @@ def write_video(path: Path, pictures: Iterator[np.ndarray], rate: Fraction | int
         # One thread: the same pictures then give the same file on every machine.
         stream = container.add_stream("libx264", rate, {"preset": "ultrafast", "threads": "1"})
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width = first.shape[:2]
-        stream.pix_fmt = "yuv420p"
+        stream.codec_context.height, stream.codec_context.width = first.shape[:2]
+        stream.codec_context.pix_fmt = "yuv420p"
         for picture in chain([first], pictures):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
         container.mux(stream.encode())

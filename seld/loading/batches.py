@@ -9,64 +9,67 @@ from torch import Tensor
 
 from seld.features.audio import ROWS_PER_FRAME
 from seld.loading.examples import Example, FeatureSet
-from seld.representations.base import Representation
+from seld.representations.sources import source_positions
+from seld.spatial import SWAPS
+
+Crop = tuple[Example, int]  # with its first frame
 
 
 class Batch(NamedTuple):
+    """Audio and positions are the originals'. Their swaps are left to the training device."""
+
     audio: Tensor  # (batch, rows, features), raw
     visual: Tensor  # (batch, frames, values), raw; zeros where there is no video
-    targets: Tensor  # (batch, frames, classes, values)
+    positions: Tensor  # (batch, frames, classes, sources, 3)
+    swaps: Tensor  # indices in SWAPS
 
 
-class Batches(torch.utils.data.Dataset[Batch]):
-    """Batch n depends on n and the seed alone, so a resumed run needs no state from the loader."""
+class Sampler:
+    """A step's crops depend on its number and the seed alone, so resuming needs no other state."""
 
     def __init__(
-        self,
-        sets: Sequence[FeatureSet],
-        shares: Sequence[float],
-        representation: Representation,
-        *,
-        size: int,
-        frames: int,
-        visual_size: int,
-        seed: int,
+        self, sets: Sequence[FeatureSet], shares: Sequence[float], frames: int, seed: int
     ) -> None:
         """Within a set, and between sets without `shares`, every second is as likely as any."""
         self.examples = [example for features in sets for example in features.examples]
-        self.representation, self.seed = representation, seed
-        self.size, self.frames, self.visual_size = size, frames, visual_size
+        self.frames, self.seed = frames, seed
         weights = [np.array([e.frames for e in features.examples], float) for features in sets]
-        self.batches_an_epoch = max(1, round(sum(map(sum, weights)) / (size * frames)))
+        self.crops_an_epoch = sum(map(sum, weights)) / frames
         if shares:
             weights = [share * w / w.sum() for share, w in zip(shares, weights, strict=True)]
         self.cumulative = np.cumsum(np.concatenate(weights))
 
-    def crops(self, number: int) -> list[tuple[Example, int]]:
-        """Each example of a batch, with its first frame."""
-        rng = np.random.default_rng([self.seed, number])
-        drawn = self.cumulative.searchsorted(rng.random(self.size) * self.cumulative[-1], "right")
+    def crops(self, step: int, count: int) -> list[Crop]:
+        rng = np.random.default_rng([self.seed, step])
+        drawn = self.cumulative.searchsorted(rng.random(count) * self.cumulative[-1], "right")
         return [
             (example, int(rng.integers(max(example.frames - self.frames, 0) + 1)))
             for example in map(self.examples.__getitem__, drawn)
         ]
 
-    def __getitem__(self, number: int) -> Batch:
-        crops = [self._crop(example, start) for example, start in self.crops(number)]
-        return Batch(*(torch.from_numpy(np.stack(part)) for part in zip(*crops, strict=True)))
 
-    def _crop(self, example: Example, start: int) -> tuple[np.ndarray, ...]:
+class Reader(torch.utils.data.Dataset[Batch]):
+    """Indexed by a list of crops, so that a DataLoader's workers hold no index of the corpus."""
+
+    def __init__(self, frames: int, classes: int, visual_size: int) -> None:
+        self.frames, self.classes, self.visual_size = frames, classes, visual_size
+
+    def __getitem__(self, crops: Sequence[Crop]) -> Batch:
+        parts = zip(*(self._read(*crop) for crop in crops), strict=True)
+        audio, visual, positions = (torch.from_numpy(np.stack(part)) for part in parts)
+        swaps = torch.tensor([SWAPS.index(example.recording.swap) for example, _ in crops])
+        return Batch(audio, visual, positions, swaps)
+
+    def _read(self, example: Example, start: int) -> tuple[np.ndarray, ...]:
         frames = min(self.frames, example.frames)
         stop = start + frames
-        audio = example.audio_rows(start * ROWS_PER_FRAME, stop * ROWS_PER_FRAME)
+        audio = example.audio.read(start * ROWS_PER_FRAME, stop * ROWS_PER_FRAME)
         visual = np.zeros((frames, self.visual_size), np.float32)
         if example.visual:
             visual = example.visual.read(start, stop)
-        targets = self.representation.encode(example.events(start, stop).shifted(-start), frames)
+        events = example.original_events().between(start, stop).shifted(-start)
+        parts = audio, visual, source_positions(events, frames, self.classes)
         if frames == self.frames:
-            return audio, visual, targets
+            return parts
         # A short recording is looped: padding would teach a silence that no room has.
-        return tuple(
-            np.resize(part, (len(part) // frames * self.frames, *part.shape[1:]))
-            for part in (audio, visual, targets)
-        )
+        return tuple(np.resize(p, (len(p) // frames * self.frames, *p.shape[1:])) for p in parts)

@@ -1,7 +1,7 @@
-"""Recordings as training and inference see them: dumped features, with their swap applied."""
+"""Recordings as training and inference see them: by their dumped features."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -11,15 +11,13 @@ import numpy as np
 from seld.events.forms import read_labels
 from seld.events.table import Events
 from seld.features import cmvn
-from seld.features.audio import FEATURE_CHANNELS, ROWS_PER_FRAME, swap_channels
+from seld.features.audio import ROWS_PER_FRAME
 from seld.features.dump import AudioDump, VisualDump
 from seld.io.ark import Matrix
 from seld.io.datadir import Recording
-from seld.spatial import IDENTITY
 from seld.stamps import stamp
 
 CACHED_LABEL_FILES = 4096
-BLOCK_ROWS = 1000
 
 _cached_labels = lru_cache(CACHED_LABEL_FILES)(read_labels)
 
@@ -27,33 +25,19 @@ _cached_labels = lru_cache(CACHED_LABEL_FILES)(read_labels)
 @dataclass(frozen=True, slots=True)
 class Example:
     recording: Recording
-    audio: Matrix  # of the original: the swap is applied on reading
+    audio: Matrix  # of the original
     visual: Matrix | None  # of this view
 
     @property
     def frames(self) -> int:
         return self.audio.rows // ROWS_PER_FRAME
 
-    def audio_rows(self, start: int, stop: int) -> np.ndarray:
-        rows = self.audio.read(start, stop)
-        if self.recording.swap == IDENTITY:
-            return rows
-        channels, signs = swap_channels(self.recording.swap)
-        swapped = rows.reshape(len(rows), FEATURE_CHANNELS, -1).take(channels, axis=1)
-        swapped *= signs[:, None]
-        return swapped.reshape(rows.shape)
-
-    def audio_blocks(self) -> Iterator[np.ndarray]:
-        starts = range(0, self.audio.rows, BLOCK_ROWS)
-        return (self.audio_rows(start, start + BLOCK_ROWS) for start in starts)
-
     def visual_rows(self) -> np.ndarray | None:
         return self.visual.read() if self.visual else None
 
-    def events(self, start: int, stop: int) -> Events:
+    def original_events(self) -> Events:
         assert self.recording.labels
-        labels = _cached_labels(self.recording.labels)
-        return labels.between(start, stop).swapped(self.recording.swap)
+        return _cached_labels(self.recording.labels)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from seld.corpora.validation import validated
 from seld.errors import SeldError, some_of
 from seld.io.datadir import DATA_FORMAT, DataDir, Recording
 from seld.io.files import atomic_folder, read_record
+from seld.recipe import smoke
 from seld.recipe.run import Run
 from seld.simulation.toy import ToyCorpus
 from seld.stamps import stamp
@@ -54,6 +55,8 @@ def _corpus_folder(run: Run) -> Path:
 
 
 def _toy(run: Run) -> ToyCorpus:
+    if run.smoke:
+        return ToyCorpus(run.system.corpus.classes, train=4, test=1, seconds=2 * smoke.SECONDS)
     return ToyCorpus(run.system.corpus.classes, train=24, test=8, seconds=20)
 
 
@@ -67,8 +70,10 @@ def _write(run: Run, found: dict[str, list[Recording]], notes: dict[str, str]) -
         "valid": [recording for recording in training if recording.room in held_out],
         "test": test,
     }
-    genuine = starss23.is_genuine(recordings)
+    genuine = starss23.is_genuine(recordings) and not run.smoke
     for split, members in splits.items():
+        if run.smoke:
+            members = smoke.excerpts(members, run.data / split)
         (run.data / split / "wav.scp").unlink(missing_ok=True)  # written last, it marks the end
         DataDir(members, settings.classes, notes | {"genuine": genuine}).write(run.data / split)
 

@@ -67,7 +67,7 @@ def infer(run: Run, share: Share) -> None:
 
         predictor = Predictor.load(decoding.model)
         for path in progress(pending, "inference"):
-            events = predictor.predict(outputs[path].audio_blocks(), outputs[path].visual_rows())
+            events = predictor.predict(outputs[path].audio.blocks(), outputs[path].visual_rows())
             write_text(path, to_csv(events))
 
 
@@ -82,13 +82,12 @@ def score(run: Run) -> None:
         ScoringOptions(jackknife=True),
         {recording.name: recording.room for recording in test.recordings},
     )
-    sounds = str(run.events) if run.events else "its training recordings"
     scores["run"] = {
         "name": run.folder.name,
         "command": _command(run, test),
-        "corpus": Path(test.notes["corpus"]).name,
+        "corpus": "smoke excerpts" if run.smoke else Path(test.notes["corpus"]).name,
         "genuine_corpus": test.notes["genuine"],
-        "sounds": sounds if decoding.sets.simulated else None,
+        "sounds": run.sounds_origin if decoding.sets.simulated else None,
         "seed": run.system.seed,
         "all_but_seed": stamp(
             replace(run.system, seed=0), [s.stamp for s in (*decoding.phase.sets, decoding.test)]

@@ -1,28 +1,31 @@
 """Stages 5 and 6: training, unless the same model is there already."""
 
 import logging
+import shutil
 from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
 
 from seld.errors import SeldError
 from seld.inference.model_file import MODEL_NAME
-from seld.io.files import exclusive, read_record, write_record
+from seld.io.files import atomic_folder, exclusive, read_record, write_record
 from seld.recipe.run import RUN_FORMAT, Run
 from seld.recipe.sets import Sets
+from seld.recipe.smoke import for_a_cpu
 from seld.representations.settings import DecodeSettings
 from seld.stamps import stamp
 
 log = logging.getLogger(__name__)
 
 STAGES = {"pretrain": 5, "finetune": 6}
+RECORD = "training.json"
 
 
 class Phase:
     def __init__(self, sets: Sets, name: str) -> None:
         self.name, self.system, self.settings = name, sets.system, sets.system.phases[name]
-        self.folder = sets.run.folder / name
-        self.record = self.folder / "training.json"
+        self.folder, self.smoke = sets.run.folder / name, sets.run.smoke
+        self.record = self.folder / RECORD
         # Validation decodes with the defaults, so that a new threshold needs no new training.
         self.spec = replace(self.system.spec(self.settings), decode=DecodeSettings())
         *self.sets, self.valid = (
@@ -35,10 +38,11 @@ class Phase:
             self.spec, self.settings, self.system.seed, data, self.earlier and self.earlier.stamp
         )
 
-    def is_done(self) -> bool:
-        record = read_record(self.record, RUN_FORMAT)
+    def is_done(self, folder: Path | None = None) -> bool:
+        folder = folder or self.folder
+        record = read_record(folder / RECORD, RUN_FORMAT)
         finished = record.get("stamp") == self.stamp and "best_step" in record
-        return finished and (self.folder / MODEL_NAME).exists()
+        return finished and (folder / MODEL_NAME).exists()
 
     def model(self) -> Path:
         if not self.is_done():
@@ -48,12 +52,27 @@ class Phase:
             )
         return self.folder / MODEL_NAME
 
-    def train(self) -> None:
-        from seld.training.trainer import Trainer  # only now is torch needed
+    def adopt_twin(self) -> bool:
+        """Copy this very model if another system has trained it, as many share a pre-training."""
+        others = sorted(self.folder.parent.parent.glob(f"*/{self.name}"))
+        if twin := next(filter(self.is_done, others), None):
+            self._set_aside()
+            shutil.rmtree(self.folder, ignore_errors=True)
+            with atomic_folder(self.folder) as partial:
+                skipped = shutil.ignore_patterns(".*", "checkpoint.*")
+                shutil.copytree(twin, partial, ignore=skipped, dirs_exist_ok=True)
+            log.info("%s has the same settings and data, so its model is copied", twin)
+        return twin is not None
 
-        initial = self.earlier.model() if self.earlier else None
+    def train(self) -> None:
+        from seld.devices import best_device  # only now is torch needed
+        from seld.training.trainer import Trainer
+
+        initial, settings = self.earlier.model() if self.earlier else None, self.settings
+        if self.smoke and best_device().type == "cpu":
+            settings = for_a_cpu(settings)
         seed = self.system.seed + STAGES[self.name] * 2**24  # so the phases draw other batches
-        trainer = Trainer(self.folder, self.spec, self.settings, self.sets, self.valid, seed)
+        trainer = Trainer(self.folder, self.spec, settings, self.sets, self.valid, seed)
         record = read_record(self.record, RUN_FORMAT)
         if record.get("stamp") != self.stamp or "best_step" in record:
             self._set_aside()
@@ -76,5 +95,5 @@ def train(run: Run, name: str) -> None:
         phase = Phase(Sets(run), name)
         if phase.is_done():
             log.info("%s is up to date", phase.folder)
-        else:
+        elif not phase.adopt_twin():
             phase.train()

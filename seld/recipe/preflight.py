@@ -36,7 +36,9 @@ def check(run: Run) -> None:
 
 def _check_space(run: Run, sets: Sets) -> None:
     """What is on disk already counts as done, so a rerun is not refused for its own results."""
-    if run.corpus:
+    if run.smoke:
+        real = 0.0
+    elif run.corpus:
         splits = starss23.find_recordings(run.corpus).values()
         real = sum(Path(r.audio).stat().st_size for s in splits for r in s) / WAV_BYTES_A_SECOND
     else:

@@ -7,6 +7,7 @@ from pathlib import Path
 from seld import config
 from seld.errors import SeldError
 from seld.io.files import read_record, write_record, write_text
+from seld.recipe.smoke import shortened
 from seld.system import System
 
 RUN_FORMAT = 1
@@ -20,14 +21,15 @@ class Run:
     corpus: Path | None = None  # as given by --corpus or db.sh
     events: Path | None = None
     options: tuple[str, ...] = ()  # of run.sh, other than the paths and the stages
+    smoke: bool = False
 
     @property
     def data(self) -> Path:
-        return Path("data")
+        return Path("data", "smoke" if self.smoke else "")
 
     @property
     def dump(self) -> Path:
-        return Path("dump")
+        return Path("dump", "smoke" if self.smoke else "")
 
     @property
     def decode(self) -> Path:
@@ -37,6 +39,11 @@ class Run:
     def sounds_record(self) -> Path:
         return self.data / "sounds.json"
 
+    @property
+    def sounds_origin(self) -> str:
+        stand_in = "generated tones" if self.smoke else "the training recordings"
+        return str(self.events or f"{stand_in} (no --events)")
+
     def save(self) -> None:
         write_text(self.folder / "config.yaml", config.dump(self.system))
         write_record(
@@ -45,6 +52,7 @@ class Run:
             corpus=self.corpus and str(self.corpus),
             events=self.events and str(self.events),
             options=self.options,
+            smoke=self.smoke,
         )
 
     @classmethod
@@ -53,7 +61,7 @@ class Run:
             raise SeldError(f"{folder}: not set up; stages are started by run.sh")
         corpus, events = (record[key] and Path(record[key]) for key in ("corpus", "events"))
         system = config.load(System, folder / "config.yaml")
-        return cls(folder, system, corpus, events, tuple(record["options"]))
+        return cls(folder, system, corpus, events, tuple(record["options"]), record["smoke"])
 
 
 def configure(
@@ -62,6 +70,7 @@ def configure(
     overrides: str,
     corpus: Path | None,
     events: Path | None,
+    smoke: bool,
     first_stage: int,
 ) -> Run:
     """Check the settings and write them down whole, for the stages and their tasks to read."""
@@ -71,10 +80,13 @@ def configure(
     if not (path := Path("conf", f"{name}.yaml")).is_file():
         known = sorted(file.stem for file in Path("conf").glob("*.yaml"))
         raise SeldError(f"--system {name}: there is no {path}; the systems are {', '.join(known)}")
-    folder = Path("exp", "_".join(filter(None, (name, tag))))
-    given = {"--system": name, "--tag": tag, "--set": overrides}
+    folder = Path("exp", "_".join(filter(None, (name, tag, "smoke" * smoke))))
+    given = {"--system": name, "--tag": tag, "--set": overrides, "--smoke": "true" * smoke}
     options = tuple(word for option in given.items() if option[1] for word in option)
-    run = Run(folder, config.load(System, path, overrides), corpus, events, options)
+    system = config.load(System, path, overrides)
+    if smoke:
+        system = shortened(system, has_corpus=corpus is not None)
+    run = Run(folder, system, corpus, events, options, smoke)
     if not events and first_stage > SIMULATION_STAGE:  # go on with the scenes that are there
         records = folder / "run.json", run.sounds_record
         earlier = next(filter(None, (read_record(record, RUN_FORMAT) for record in records)), {})

@@ -9,6 +9,7 @@ from seld.recipe.run import RUN_FORMAT, Run
 from seld.recipe.sets import AUGMENTED, Sets, original_of
 from seld.recipe.share import Share
 from seld.simulation.harvest import harvest_sounds
+from seld.simulation.toy import write_sounds
 
 log = logging.getLogger(__name__)
 
@@ -20,10 +21,11 @@ def plan(run: Run) -> None:
         return
     if not run.events and not (folder := sets.harvested_sounds).exists():
         with atomic_folder(folder) as partial:
-            if not harvest_sounds(sets.data("train"), partial):
+            if run.smoke:  # its few seconds may hold no source that sounds alone
+                write_sounds(partial, len(run.system.corpus.classes), seed=0)
+            elif not harvest_sounds(sets.data("train"), partial):
                 raise SeldError("no source ever sounds alone in data/train; give --events DIR")
-    origin = run.events or f"{sets.harvested_sounds}, cut from data/train for want of --events"
-    log.info("%d sounds in %s", sum(map(len, sets.bank.clips)), origin)
+    log.info("%d sounds, from %s", sum(map(len, sets.bank.clips)), run.sounds_origin)
     if sets.bank.absent_classes:
         log.info("no sounds, and so no scenes, of %s", some_of(sets.bank.absent_classes))
     for name in sets.simulated:

@@ -15,7 +15,7 @@ from seld.simulation.settings import SceneSettings
 from seld.spatial import to_unit
 
 FADE_SAMPLES = 120
-LONGEST_REPEAT_PAUSE_FRAMES = 4
+REPEAT_PAUSE_FRAMES = (0, 3, 4, 5)  # none so short that it would be labelled
 DIRECTIVITY_FACTORS = (1, 3)  # a talker's is about 2: it excites the room half as much
 _COLOURING_PITCHES = np.log(np.geomspace(100, SAMPLE_RATE / 2, 8))
 
@@ -106,7 +106,7 @@ def _fill(rng: np.random.Generator, clip: np.ndarray, frames: int, resampling: f
     needed = int(length * speed)
     offset = rng.integers(max(len(clip) - needed, 0) + 1)
     excerpt = soxr.resample(clip[offset : offset + needed], SAMPLE_RATE * speed, SAMPLE_RATE, "LQ")
-    pause = int(rng.integers(LONGEST_REPEAT_PAUSE_FRAMES + 1)) * FRAME_SAMPLES
+    pause = int(rng.choice(REPEAT_PAUSE_FRAMES)) * FRAME_SAMPLES
     return np.resize(np.pad(whole_frames(excerpt), (0, pause)), length)
 
 

@@ -2,11 +2,13 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
+from seld.augment.transforms import augment, swap_batch
 from seld.devices import autocast, compute_dtype
 from seld.inference.model_file import ModelFile
 from seld.inference.predictor import Predictor
@@ -25,16 +27,15 @@ class Learner:
         in_fp16 = compute_dtype(predictor.device, settings.precision) == torch.float16
         self.scaler = torch.amp.GradScaler(predictor.device.type, enabled=in_fp16)
 
-    def step(self, batch: Batch, learning_rate: float) -> Tensor:
-        """Returns the loss, still on the device: nothing here waits for a GPU."""
-        model, device = self.predictor.model, self.predictor.device
-        if not model.training:
-            model.train()
-        audio, visual, targets = (part.to(device, non_blocking=True) for part in batch)
-        with autocast(device, self.settings.precision):
-            outputs = model(audio, visual)
-        loss = self.predictor.representation.loss(outputs, targets)
-        self.scaler.scale(loss).backward()
+    def step(self, parts: Iterable[Batch], learning_rate: float) -> Tensor:
+        """Learn from the parts of one batch. The loss stays on the device: nothing waits for it."""
+        if not self.predictor.model.training:
+            self.predictor.model.train()
+        total = torch.zeros((), device=self.predictor.device)
+        for part in parts:
+            loss = self._loss(part) * (len(part.audio) / self.settings.batch_size)
+            self.scaler.scale(loss).backward()
+            total += loss.detach()
 
         if self.settings.clip_norm:
             self.scaler.unscale_(self.optimiser)
@@ -43,7 +44,18 @@ class Learner:
         self.scaler.step(self.optimiser)
         self.scaler.update()
         self.optimiser.zero_grad()
-        return loss.detach()
+        return total
+
+    def _loss(self, batch: Batch) -> Tensor:
+        model, device = self.predictor.model, self.predictor.device
+        audio, visual, positions, swaps = (part.to(device, non_blocking=True) for part in batch)
+        audio, positions = swap_batch(audio.unflatten(2, (model.channels, -1)), positions, swaps)
+        blank = model.audio_normaliser.mean.view(model.channels, -1)
+        audio = augment(audio, blank, self.settings.augment).flatten(2)
+        with autocast(device, self.settings.precision):
+            outputs = model(audio, visual)
+        representation = self.predictor.representation
+        return representation.loss(outputs, representation.targets(positions))
 
     def checkpoint(self, notes: dict[str, str]) -> ModelFile:
         moments = {

@@ -1,13 +1,13 @@
+import math
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from seld.augment.settings import AugmentSettings
 from seld.config import Count, NonNegative, Positive, Range, Share
 from seld.events.table import FRAMES_PER_SECOND
 from seld.models.settings import NETWORKS_WITH_VIDEO, Network
 
-SetName = Literal[
-    "train", "train_aug", "sim_audio", "sim_audio_aug", "sim_video", "sim_video_aug"
-]  # fmt: skip
+SetName = Literal["train", "train_aug", "sim_audio", "sim_audio_aug", "sim_video", "sim_video_aug"]
 Fraction = Annotated[float, Range(1e-6, 1)]
 
 
@@ -19,6 +19,7 @@ class ScheduleSettings:
     hold: Share = 0.6
     start: Fraction = 0.01  # of the peak
     end: Fraction = 0.05
+    halve_after: Count | None = None  # also halve the rate after so many validations with no gain
 
     def __post_init__(self) -> None:
         if self.warmup + self.hold > 1:
@@ -29,22 +30,32 @@ class ScheduleSettings:
 class PhaseSettings:
     network: Network
     data: tuple[SetName, ...]
-    steps: Count
     learning_rate: Positive
+    steps: Count | None = None
+    epochs: Positive | None = None  # with both, training ends at the earlier
     shares: tuple[Positive, ...] = ()  # of each set in `data`; by duration when empty
     batch_size: Count = 32
+    micro_batch_size: Count | None = None  # gradients are accumulated over parts this large
     crop_seconds: Annotated[float, Range(0.2, 120)] = 10.0
     schedule: ScheduleSettings = ScheduleSettings()
+    augment: AugmentSettings = AugmentSettings()
     weight_decay: NonNegative = 0.0
     clip_norm: Positive | None = None
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     validate_every: Count = 1000  # steps; a checkpoint is written each time
+    patience: Count | None = None  # stop after this many validations without a better F
 
     def __post_init__(self) -> None:
         if not self.data or len(set(self.data)) < len(self.data):
             raise ValueError("data must list at least one set, and each only once")
+        if not (self.steps or self.epochs):
+            raise ValueError("steps or epochs must be set")
         if self.shares and len(self.shares) != len(self.data):
             raise ValueError("shares must have one value for each set in data")
+
+    def total_steps(self, crops_an_epoch: float) -> int:
+        by_epochs = self.epochs and math.ceil(self.epochs * crops_an_epoch / self.batch_size)
+        return int(min(filter(None, (self.steps, by_epochs))))
 
     @property
     def crop_frames(self) -> int:

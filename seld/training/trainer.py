@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,7 @@ from seld.inference.predictor import Predictor
 from seld.inference.spec import ModelSpec
 from seld.io.files import atomic_path, write_text
 from seld.jobs.local import usable_cores
-from seld.loading.batches import Batch, Batches
+from seld.loading.batches import Batch, Reader, Sampler
 from seld.loading.examples import FeatureSet
 from seld.progress import time_left
 from seld.training.learner import Learner
@@ -45,6 +46,8 @@ class Progress:
     step: int = 0
     best_step: int = 0
     best_f: float = -1.0
+    without_gain: int = 0  # validations in a row
+    halvings: int = 0
 
 
 class Trainer:
@@ -64,16 +67,11 @@ class Trainer:
         torch.manual_seed(seed)
         self.predictor = Predictor(spec, settings.precision)
         self.learner = Learner(self.predictor, settings)
-        self.batches = Batches(
-            sets,
-            settings.shares,
-            self.predictor.representation,
-            size=settings.batch_size,
-            frames=settings.crop_frames,
-            visual_size=self.predictor.shape.visual_size,
-            seed=seed,
+        self.sampler = Sampler(sets, settings.shares, settings.crop_frames, seed)
+        self.reader = Reader(
+            settings.crop_frames, len(spec.classes), self.predictor.shape.visual_size
         )
-        self.steps = settings.steps
+        self.steps = settings.total_steps(self.sampler.crops_an_epoch)
 
     def run(self, initial: Path | None = None) -> Progress:
         if (path := self.folder / CHECKPOINT_NAME).exists():
@@ -109,7 +107,7 @@ class Trainer:
             log.info("tensors from %s: %s", initial, transfer.summary())
 
     def _describe(self) -> None:
-        device, examples = self.predictor.device, self.batches.examples
+        device, examples = self.predictor.device, self.sampler.examples
         size = sum(parameter.numel() for parameter in self.predictor.model.parameters())
         dtype = compute_dtype(device, self.settings.precision)
         log.info(
@@ -118,25 +116,35 @@ class Trainer:
         if self.settings.uses_video and (blind := sum(not e.visual for e in examples)):
             log.info("%d of %d examples have no video, and train without", blind, len(examples))
 
-    def _loader(self) -> Iterator[Batch]:
+    def _batches(self) -> Iterator[Iterator[Batch]]:
+        """For each remaining step, the parts of its batch."""
+        size = self.settings.batch_size
+        part_size = self.settings.micro_batch_size or size
+        starts, steps = range(0, size, part_size), range(self.progress.step, self.steps)
+        drawn = (self.sampler.crops(step, size) for step in steps)
         on_gpu = self.predictor.device.type == "cuda"
         loader = torch.utils.data.DataLoader(
-            self.batches,
+            self.reader,
             batch_size=None,
-            sampler=range(self.progress.step, self.steps),
+            sampler=(crops[start : start + part_size] for crops in drawn for start in starts),
             num_workers=min(MAX_LOADER_WORKERS, usable_cores() - 1) if on_gpu else 0,
             pin_memory=on_gpu,
         )
-        return iter(loader)
+        parts = iter(loader)
+        return (islice(parts, len(starts)) for _ in steps)
 
     def _train(self, writer: SummaryWriter, terminations: list[int]) -> None:
         progress, settings, losses = self.progress, self.settings, []
         first_step, started = progress.step, time.monotonic()
         reported = started
-        for batch in self._loader():
-            # Dropout then repeats after a resumption, with no generator state to store.
+        for batch in self._batches():
+            if settings.patience and progress.without_gain >= settings.patience:
+                log.info("stopping early: %d validations without a better F", settings.patience)
+                return
+            # A resumed run then draws the same masks, with no generator state to store.
             torch.manual_seed(self.seed * 2**32 + progress.step)
             rate = settings.learning_rate * tri_stage(progress.step, self.steps, settings.schedule)
+            rate /= 2**progress.halvings
             losses.append(self.learner.step(batch, rate))
             progress.step += 1
 
@@ -161,10 +169,11 @@ class Trainer:
         for number, value in enumerate(values, self.progress.step - len(values)):
             if not math.isfinite(value):
                 path = self.folder / "bad_batch.safetensors"
-                crops = [(e.recording.name, start) for e, start in self.batches.crops(number)]
+                crops = self.sampler.crops(number, self.settings.batch_size)
+                listed = json.dumps([(example.recording.name, start) for example, start in crops])
                 with atomic_path(path) as partial:
-                    tensors = self.batches[number]._asdict()
-                    safetensors.torch.save_file(tensors, partial, {"crops": json.dumps(crops)})
+                    tensors = self.reader[crops]._asdict()
+                    safetensors.torch.save_file(tensors, partial, {"crops": listed})
                 raise SeldError(
                     f"the loss is {value} at step {number + 1}; its batch is in {path}. "
                     "Lower learning_rate, or set clip_norm or precision: fp32"
@@ -178,9 +187,17 @@ class Trainer:
                 writer.add_scalar(f"valid/{name}", value, progress.step)
         log.info("validation: F %(F).3f, DOAE %(DOAE).1f, RDE %(RDE).3f", scores)
         if scores["F"] >= progress.best_f:
-            progress.best_step, progress.best_f = progress.step, scores["F"]
+            progress.best_step, progress.best_f, progress.without_gain = (
+                progress.step,
+                scores["F"],
+                0,
+            )
             notes = {"step": str(progress.step), "validation_f": f"{scores['F']:.4f}"}
             self._save(ModelFile(self.predictor.spec, self.predictor.weights(), notes), MODEL_NAME)
+        else:
+            progress.without_gain += 1
+            halve_after = self.settings.schedule.halve_after
+            progress.halvings += bool(halve_after and progress.without_gain % halve_after == 0)
 
     def _save(self, file: ModelFile, name: str) -> None:
         if not all(np.isfinite(values).all() for values in file.weights.values()):

@@ -12,8 +12,8 @@ def validate(predictor: Predictor, valid: FeatureSet) -> Scores:
     rules = Rules(len(predictor.spec.classes))
     counts = [
         tally(
-            example.recording.events(),
-            predictor.predict(example.audio_blocks(), example.visual_rows()),
+            example.original_events(),
+            predictor.predict(example.audio.blocks(), example.visual_rows()),
             rules,
         )
         for example in valid.examples

@@ -1,0 +1,3 @@
+# Hong et al., Table II: "Wang", ENH2 + PT.
+extends: mvanet.yaml
+finetune: {network: early_fusion}

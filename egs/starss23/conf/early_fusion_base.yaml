@@ -1,0 +1,3 @@
+# Hong et al., Table I: "Wang", BASE.
+extends: mvanet_base.yaml
+finetune: {network: early_fusion}
