@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+import safetensors.numpy
+import soundfile
+import torch
+
+from seld.errors import SeldError
+from seld.events.forms import read_predictions
+from seld.inference.model_file import ModelFile
+from seld.inference.predictor import Predictor
+from tests.helpers import assert_same_events, plane_wave, tiny_spec
+
+
+class Echo(torch.nn.Module):
+    """Always active; x is the first audio value of each frame, and y the first visual one."""
+
+    def forward(self, audio, visual):
+        x, y = audio[:, ::5, :1], visual[..., :1]
+        return torch.stack([torch.ones_like(x), x, y, torch.zeros_like(x)], dim=3)
+
+
+@pytest.mark.parametrize("rows", [1, 7, 50, 51, 100, 149, 6003])
+def test_any_length_gives_each_frame_once_and_in_its_place(rows):
+    predictor = Predictor(tiny_spec("mvanet"))
+    predictor.model = Echo()
+    frames = np.arange(-(-rows // 5))
+    audio = (1 + np.arange(rows, dtype=np.float32) // 5)[:, None].repeat(448, axis=1)
+    visual = -np.stack([frames, frames], axis=1).astype(np.float32)
+    events = predictor.predict(np.array_split(audio, 3), visual)
+    assert np.array_equal(events.frame, frames)
+    positions = events.direction * events.distance[:, None]
+    np.testing.assert_allclose(positions[:, :2], np.stack([frames + 1, -frames], axis=1), atol=1e-6)
+
+
+@pytest.fixture
+def model(tmp_path):
+    predictor = Predictor(tiny_spec(threshold=0))
+    ModelFile(predictor.spec, predictor.weights()).write(tmp_path / "model.safetensors")
+    soundfile.write(tmp_path / "my take.WAV", plane_wave(10, 0, 2.34), 24000, format="WAV")
+    return predictor
+
+
+@pytest.mark.parametrize("form", ["starss23", "submission", "cartesian"])
+def test_a_model_file_is_all_that_infer_needs(model, seld, tmp_path, form):
+    seld(
+        "infer", tmp_path / "model.safetensors", tmp_path, "--out", tmp_path / "out", "--form", form
+    )
+    events = read_predictions(tmp_path / "out/my_take.csv")
+    assert len(events) == 2 * 24
+    assert_same_events(events, model.predict_file(tmp_path / "my take.WAV"), 0.02)
+    seld("infer", tmp_path, tmp_path, "--out", tmp_path / "out", "--threshold", 1)
+    assert (tmp_path / "out/my_take.csv").read_text() == ""
+
+
+def test_labels_beside_the_audio_are_not_overwritten(model, seld, tmp_path):
+    (tmp_path / "my_take.csv").write_text("mine")
+    assert "labels" in seld("infer", tmp_path, tmp_path, "--out", tmp_path, fails=True)
+    assert (tmp_path / "my_take.csv").read_text() == "mine"
+
+
+def test_other_files_are_not_taken_for_models(model, tmp_path):
+    path = tmp_path / "other"
+    torch.save({"a": 1}, path)
+    with pytest.raises(SeldError, match="not a seld model"):
+        Predictor.load(path)
+    safetensors.numpy.save_file({"a": np.zeros(1)}, path, {"spec": "", "format": "2"})
+    with pytest.raises(SeldError, match="has format 2"):
+        Predictor.load(path)
+    ModelFile(tiny_spec(classes=5), model.weights()).write(path)
+    with pytest.raises(SeldError, match="do not fit"):
+        Predictor.load(path)
