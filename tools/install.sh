@@ -3,7 +3,7 @@
 # Usage: [PYTHON=python3.12] tools/install.sh [test]    "test" adds the linters and test tools
 set -euo pipefail
 
-root=$(cd "$(dirname "$0")/.." && pwd)
+root=$(cd -P "$(dirname "$0")/.." && pwd)
 venv=$root/tools/venv
 extra=${1:-}
 installed=$venv/installed${extra:+-$extra}

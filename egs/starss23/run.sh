@@ -56,7 +56,7 @@ begin() {
   current=$1
   printf '\n== Stage %s: %s\n' "$1" "$2" >&2
 }
-trap '[ $? -eq 0 ] || echo "Stage $current did not finish. Go on with --stage $current." >&2' EXIT
+trap '[ $? -eq 0 ] || echo "Stage $current did not finish. What was complete is kept." >&2' EXIT
 
 # here STEP runs on this machine. job and array go through a launcher from cmd.sh.
 here() { seld stage "$1" "$exp"; }

@@ -71,7 +71,7 @@ def to_csv(events: Events, form: str = "starss23") -> str:
 
 
 def _read(path: Path, classes: int, form: str | None, are_labels: bool) -> Events:
-    table = read_numbers(path)
+    table = read_numbers(path, is_needed=_column_named)
     if not len(table.values):
         if table.header and "frame" not in map(_column_named, table.header):
             raise SeldError(f"{path}:1: holds text, but no rows of events")

@@ -1,7 +1,9 @@
 """A CSV file of numbers, as people and spreadsheets save one."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,7 @@ from seld.errors import SeldError
 from seld.text import read_text
 
 _PADDING = ' \t,;"'
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.I | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,13 @@ class NumberTable:
         return SeldError(f"{self.path}:{self.line_numbers[row]}: {message}")
 
 
-def read_numbers(path: Path) -> NumberTable:
-    """Take any separator, and pass over titles, comments, empty rows and a pandas index."""
-    lines = read_text(path).split("\n")
-    filled = [n for n, line in enumerate(lines) if line.strip(_PADDING)[:1] not in ("", "#")]
+def read_numbers(path: Path, is_needed: Callable[[str], object]) -> NumberTable:
+    """Take any separator, and pass over titles, empty rows, a pandas index and columns of remarks.
+
+    A column with a heading that `is_needed` is never taken for remarks.
+    """
+    lines = read_text(path).replace("\N{MINUS SIGN}", "-").split("\n")
+    filled = [n for n, line in enumerate(lines) if line.strip(_PADDING)]
     first = next((i for i, n in enumerate(filled) if _holds_data(lines[n])), len(filled))
     header = [cell.lower() for cell in _cells(lines[filled[first - 1]])] if first else []
     line_numbers = [n + 1 for n in filled[first:]]
@@ -38,13 +43,29 @@ def read_numbers(path: Path) -> NumberTable:
     separator = _separator(rows[0])
     if separator != ",":
         rows = [row.replace(",", ".") for row in rows]  # decimal commas
+    kept = _kept_columns(header, _cells(rows[0]), is_needed)
     try:
-        values = np.loadtxt(rows, delimiter=separator, quotechar='"', ndmin=2)
+        values = np.loadtxt(
+            rows, delimiter=separator, quotechar='"', comments=None, usecols=kept, ndmin=2
+        )
     except ValueError:
-        raise _locate_fault(path, rows, line_numbers) from None
-    if header[:1] in ([""], ["index"], ["unnamed: 0"]) and len(header) == values.shape[1]:
-        header, values = header[1:], values[:, 1:]
-    return NumberTable(path, header, values, line_numbers)
+        raise _locate_fault(path, rows, line_numbers, kept) from None
+    return NumberTable(path, [header[n] for n in kept] if kept else header, values, line_numbers)
+
+
+def _kept_columns(
+    header: list[str], first_row: list[str], is_needed: Callable[[str], object]
+) -> list[int] | None:
+    """None for all of them."""
+    has_index = header[:1] in ([""], ["index"], ["unnamed: 0"])
+    if len(header) < len(first_row) or not (has_index or any(map(is_needed, header))):
+        return None
+    kept = [
+        n
+        for n, (heading, cell) in enumerate(zip_longest(header, first_row, fillvalue=""))
+        if n >= has_index and (is_needed(heading) or _NUMBER.fullmatch(cell))
+    ]
+    return kept if len(kept) < len(header) else None
 
 
 def _separator(line: str) -> str | None:
@@ -65,11 +86,15 @@ def _holds_data(line: str) -> bool:
     return numbers > 1 and 2 * numbers >= len(cells)
 
 
-def _locate_fault(path: Path, rows: list[str], line_numbers: list[int]) -> SeldError:
+def _locate_fault(
+    path: Path, rows: list[str], line_numbers: list[int], kept: list[int] | None
+) -> SeldError:
     width, separator = len(_cells(rows[0])), _separator(rows[0])
     for row, line in zip(rows, line_numbers, strict=True):
         cells = _cells(row)
-        if len(cells) != width:
+        if kept:
+            cells = [cells[n] if n < len(cells) else "" for n in kept]
+        elif len(cells) != width:
             return SeldError(f"{path}:{line}: {len(cells)} columns, but the first row has {width}")
         if _separator(row) != separator:
             return SeldError(f"{path}:{line}: the separator differs from the first row's")

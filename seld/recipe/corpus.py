@@ -1,6 +1,7 @@
 """Stages 0 and 1: from a corpus to data/train, data/valid and data/test."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from seld.corpora import starss23
@@ -62,6 +63,8 @@ def _toy(run: Run) -> ToyCorpus:
 
 def _write(run: Run, found: dict[str, list[Recording]], notes: dict[str, str]) -> None:
     settings = run.system.corpus
+    if run.smoke and not run.corpus:
+        settings = replace(settings, valid_rooms=())  # they are the real corpus's
     recordings = validated(found["train"] + found["test"], len(settings.classes))
     training, test = recordings[: len(found["train"])], recordings[len(found["train"]) :]
     held_out = validation_rooms(training, settings)

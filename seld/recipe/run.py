@@ -85,7 +85,7 @@ def configure(
     options = tuple(word for option in given.items() if option[1] for word in option)
     system = config.load(System, path, overrides)
     if smoke:
-        system = shortened(system, has_corpus=corpus is not None)
+        system = shortened(system)
     run = Run(folder, system, corpus, events, options, smoke)
     if not events and first_stage > SIMULATION_STAGE:  # go on with the scenes that are there
         records = folder / "run.json", run.sounds_record

@@ -63,6 +63,8 @@ class Sets:
 
     def data(self, name: str) -> DataDir:
         if name not in self._read:
+            if name.endswith(AUGMENTED):
+                self.data(original_of(name))  # so that the earliest stale stage is the one named
             folder = self.folder(name)
             stage = 3 if name.endswith(AUGMENTED) else 2 if name.startswith(SIMULATED) else 1
             data = DataDir.read(folder) if (folder / "wav.scp").exists() else None

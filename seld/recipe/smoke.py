@@ -16,8 +16,7 @@ STEPS = 3
 CPU_BATCH = 2
 
 
-def shortened(system: System, has_corpus: bool) -> System:
-    corpus = system.corpus
+def shortened(system: System) -> System:
     scene = replace(system.simulation.scene, seconds=SECONDS, density=1.0)
     pretrain, finetune = (
         phase and replace(phase, steps=STEPS, epochs=None, validate_every=STEPS - 1)
@@ -25,7 +24,7 @@ def shortened(system: System, has_corpus: bool) -> System:
     )
     return replace(
         system,
-        corpus=corpus if has_corpus else replace(corpus, source="generated", valid_rooms=()),
+        corpus=replace(system.corpus, source="generated"),
         simulation=replace(system.simulation, audio_scenes=2, video_scenes=1, scene=scene),
         pretrain=pretrain,
         finetune=finetune,

@@ -32,6 +32,8 @@ def saved(tmp_path):
         "\ufeff" + CLEAN,
         "My labels, take 2\n\nFrame,Class,Source,Azimuth,Elevation,Distance\n" + CLEAN,
         "0,1,2,3,4,5\n" + CLEAN,
+        "# made by a script\n" + CLEAN.replace("-", "\N{MINUS SIGN}"),
+        "frame,class,source,az,el,dist,remark\n" + CLEAN.replace("180", "180,checked"),
         ",0,1,2,3,4,5\n0,3,1,2,-50,30,180\n1,4,0,1,170,-5,243\n",
         "class,frame,source,elevation,azimuth,distance_m\n1,3,2,30,-50,1.8\n0,4,1,-5,170,2.43\n",
         '"4","0","1","170","-5","243"\n3.0,1.0,2.0,-50.0,30.0,180.0',
@@ -52,6 +54,7 @@ def test_a_file_without_rows_is_a_silent_recording(saved, text):
     [
         (CLEAN + "\n5,1,1,0,0\n", "a.csv:4: 5 columns"),
         ("x3,1,2,-50,30,180\n" + CLEAN, "a.csv:1: 'x3' is not a number"),
+        (CLEAN + "#REF!,1,1,0,0,100\n", "a.csv:3: '#REF!' is not a number"),
         (CLEAN + "5,1,1,0,0,nan\n", "a.csv:3: cm nan"),
         (CLEAN + "5,1,1,0,91,100\n", "a.csv:3: elevation 91"),
         (CLEAN + "5,13,1,0,0,100\n", "a.csv:3: class 13 is not in the range 0 to 12"),
