@@ -13,12 +13,18 @@ model:
   heads: 4
   dropout: 0.05
 
+# A short training learns to detect late, and stays unsure: so the coordinates weigh a third as
+# much, as in the authors' code, and the threshold is lower.
+output: {coordinate_weight: 0.67}
+decode: {threshold: 0.3}
+
 pretrain:
   shares: [0.3, 0.7]
-  steps: 4000
+  steps: 6000
   batch_size: 16
   crop_seconds: 4
-  learning_rate: 1.5e-3
+  learning_rate: 1.2e-3
+  schedule: {warmup: 0.05, hold: 0.55}
   clip_norm: 5
   validate_every: 500
 
@@ -27,7 +33,7 @@ finetune:
   steps: 600
   batch_size: 16
   crop_seconds: 4
-  learning_rate: 4e-4
+  learning_rate: 3e-4
   schedule: {hold: 0.3}
   clip_norm: 5
   validate_every: 200
