@@ -32,6 +32,7 @@ Natural = Annotated[int, Range(0)]
 Positive = Annotated[float, Range(1e-12)]
 NonNegative = Annotated[float, Range(0)]
 Share = Annotated[float, Range(0, 1)]
+Precision = Literal["auto", "fp32", "bf16", "fp16"]
 
 
 def load(schema: type[Settings], path: Path | None, overrides: str = "") -> Settings:

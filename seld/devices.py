@@ -1,10 +1,8 @@
 """Where networks run, and in what precision."""
 
-from typing import Literal
-
 import torch
 
-Precision = Literal["auto", "fp32", "bf16", "fp16"]
+from seld.config import Precision
 
 
 def best_device() -> torch.device:

@@ -8,35 +8,15 @@ import pytest
 
 from tests.helpers import ROOT
 
-ORDER = [
-    "__init__",
-    "errors",
-    "text",
-    "progress",
-    "memory",
-    "devices",
-    "config",
-    "spatial",
-    "events",
-    "io",
-    "stamps",
-    "jobs",
-    "corpora",
-    "simulation",
-    "features",
-    "metrics",
-    "models",
-    "losses",
-    "representations",
-    "augment",
-    "inference",
-    "loading",
-    "training",
-    "system",
-    "report",
-    "recipe",
-    "cli",
-]
+LAYERS = """
+    __init__ errors text progress memory config devices spatial events
+    io stamps jobs
+    corpora simulation features metrics
+    models losses representations augment
+    inference loading training
+    system report recipe cli
+"""
+ORDER = LAYERS.split()
 
 
 def test_imports_point_backwards():

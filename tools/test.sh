@@ -12,5 +12,5 @@ export PATH=$PWD/tools/venv/bin:$PATH
 ruff check .
 ruff format --check .
 mypy
-shellcheck --external-sources --source-path=SCRIPTDIR .ci/run tools/*.sh utils/*.sh egs/*/*.sh
+shellcheck --external-sources --source-path=SCRIPTDIR .ci/run tools/*.sh utils/*.sh egs/*/*.sh egs/*/local/*.sh
 pytest "$@"

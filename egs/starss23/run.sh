@@ -44,8 +44,12 @@ for cmd in "$train_cmd" "$cuda_cmd" "$decode_cmd"; do
 done
 
 "$SELD_ROOT/tools/install.sh"
-exp=$(seld configure --system="$system" --tag="$tag" --set="$set" --smoke="$smoke" \
-  --stage="$stage" --corpus="$corpus" --events="$events" --typed-in="$typed_in")
+options=(--system="$system" --tag="$tag" --set="$set" --smoke="$smoke" --stage="$stage"
+  --corpus="$corpus" --events="$events" --typed-in="$typed_in")
+exp=$(seld configure "${options[@]}")
+mkdir -p "$exp"
+exec 9>"$exp/.lock"  # held to the end, so that no second run changes this one's settings
+seld configure "${options[@]}" --lock 9
 
 # begin N TITLE: whether to run stage N. It also times the stage before.
 current=
@@ -58,12 +62,16 @@ begin() {
 }
 trap '[ $? -eq 0 ] || echo "Stage $current did not finish. What was complete is kept." >&2' EXIT
 
-# here STEP runs on this machine. job and array go through a launcher from cmd.sh.
+# here STEP runs on this machine. job and array go through a launcher, if there is work for it.
 here() { seld stage "$1" "$exp"; }
-# shellcheck disable=SC2086  # a launcher comes with its options
-job() { seld follow $1 "$exp/log/$2.log" seld stage "$2" "$exp"; }
-# shellcheck disable=SC2086
-array() { seld follow $1 "JOB=1:$nj" "$exp/log/$2.JOB.log" seld stage "$2" "$exp" --job JOB "$nj"; }
+job() { launch "$1" "$2" "$exp/log/$2.log" seld stage "$2" "$exp"; }
+array() { launch "$1" "$2" "JOB=1:$nj" "$exp/log/$2.JOB.log" seld stage "$2" "$exp" --job JOB "$nj"; }
+launch() {
+  local work_is_left
+  work_is_left=$(seld stage "$2" "$exp" --ask)
+  # shellcheck disable=SC2086  # a launcher comes with its options
+  if $work_is_left; then seld follow $1 "${@:3}"; else echo "$2: nothing to do" >&2; fi
+}
 
 if begin 0 "check and download"; then
   here check

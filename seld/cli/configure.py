@@ -1,11 +1,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from seld.io.files import lock
 from seld.recipe.run import configure
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "The options are run.sh's. The system's folder is printed."
+    parser.epilog = "The other options are run.sh's. Without --lock, it prints the folder."
+    parser.add_argument("--lock", type=int, metavar="FD", help="lock this, and save the settings")
     parser.add_argument("--system", required=True)
     parser.add_argument("--stage", type=int, default=0)
     parser.add_argument("--smoke", choices=["true", "false"], default="false")
@@ -28,4 +30,8 @@ def run(arguments: Namespace) -> None:
         arguments.smoke == "true",
         arguments.stage,
     )
-    print(configured.folder)
+    if arguments.lock is None:
+        print(configured.folder)
+    else:
+        lock(arguments.lock, configured.folder, "running this system; wait, or use --tag")
+        configured.save()

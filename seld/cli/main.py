@@ -4,6 +4,7 @@ import argparse
 import importlib
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -28,6 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # NumPy's products here are small, and its threads would only fight ours and torch's.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     reuse_freed_memory()
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # to clean up first
     logging.basicConfig(format="%(message)s")
     logging.getLogger("seld").setLevel(logging.INFO)
 

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 
 from seld.cli.common import at_least
-from seld.features.dump import AudioDump, VisualDump
 from seld.recipe import corpus, decoding, features, phases, preflight, scenes
 from seld.recipe.run import Run
 from seld.recipe.share import Share
@@ -17,28 +16,41 @@ STEPS: dict[str, Callable[[Run], None]] = {
     "list-scenes": scenes.finish,
     "augment": scenes.augment,
     "list-features": features.finish,
-    "pretrain": partial(phases.train, name="pretrain"),
-    "finetune": partial(phases.train, name="finetune"),
     "export": decoding.plan,
     "score": decoding.score,
 }
-ARRAY_STEPS: dict[str, Callable[[Run, Share], None]] = {
-    "simulate": scenes.render,
-    "audio-features": partial(features.dump, kind=AudioDump),
-    "visual-features": partial(features.dump, kind=VisualDump),
-    "infer": decoding.infer,
+Job = Callable[[Run, Share], object]
+# Steps for a launcher: one function finds the work that is left, and the other does it.
+JOBS: dict[str, tuple[Job, Job]] = {
+    "simulate": (scenes.pending, scenes.render),
+    **{
+        f"{kind}-features": (
+            partial(features.pending, kind=kind),
+            partial(features.dump, kind=kind),
+        )
+        for kind in ("audio", "visual")
+    },
+    **{
+        name: (partial(phases.pending, name=name), partial(phases.train, name=name))
+        for name in phases.STAGES
+    },
+    "infer": (decoding.pending, decoding.infer),
 }
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("step", choices=[*STEPS, *ARRAY_STEPS])
+    parser.add_argument("step", choices=[*STEPS, *JOBS])
     parser.add_argument("folder", type=Path, metavar="EXP_DIR", help="from `seld configure`")
     parser.add_argument("--job", type=at_least(1), nargs=2, default=(1, 1), metavar=("K", "N"))
+    parser.add_argument("--ask", action="store_true", help="only print whether work is left")
 
 
 def run(arguments: Namespace) -> None:
-    configured = Run.load(arguments.folder)
-    if arguments.step in STEPS:
-        STEPS[arguments.step](configured)
+    configured, share = Run.load(arguments.folder), Share(*arguments.job)
+    pending, work = JOBS.get(arguments.step) or (None, None)
+    if arguments.ask:
+        print("true" if not pending or pending(configured, share) else "false")
+    elif work:
+        work(configured, share)
     else:
-        ARRAY_STEPS[arguments.step](configured, Share(*arguments.job))
+        STEPS[arguments.step](configured)

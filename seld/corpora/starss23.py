@@ -10,7 +10,7 @@ from seld.corpora.archives import unzip
 from seld.errors import SeldError, some_of
 from seld.io.audio import AUDIO_SUFFIXES
 from seld.io.datadir import Recording
-from seld.io.files import by_name, exclusive, find_files, require_space
+from seld.io.files import by_name, exclusive, find_files, require_space, room_in
 from seld.io.video import VIDEO_SUFFIXES
 
 log = logging.getLogger(__name__)
@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 NAME = "STARSS23"
 RECORD = 7880637
 HOURS = 7.4
+AUDIO_BYTES = 8.5e9  # zipped and unpacked together
 # SHA-256 of the development set's 168 sorted names, one a line.
 _NAMES_DIGEST = "7f4a2c8575ccd3be26c3d5856847d7824d636efefb07b2b884c8b05bc379befe"
 _UNPACKED_PER_ZIPPED = 1.5
@@ -64,12 +65,12 @@ def find_recordings(folder: Path) -> dict[str, list[Recording]]:
     splits: dict[str, list[Recording]] = {"train": [], "test": []}
     for name, path in sorted(audio.items()):
         split = re.search(r"dev-(train|test)", str(path.relative_to(folder)).lower())
-        room = re.search(r"room[^_\W]+", name.lower())
+        room = room_in(name)
         if not split:
             raise SeldError(f"{path}: is in neither a dev-train-* nor a dev-test-* folder")
         if not room:
             raise SeldError(f"{path}: its name must give its room, as in fold3_room4_mix001")
-        recording = Recording(name, str(path), room[0], None, labels[name], videos.get(name))
+        recording = Recording(name, str(path), room, None, labels[name], videos.get(name))
         splits[split[1]].append(recording)
     if empty := [split for split, recordings in splits.items() if not recordings]:
         raise SeldError(f"{parts['foa_dev']}: no audio in any dev-{empty[0]}-* folder")

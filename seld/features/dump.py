@@ -13,7 +13,7 @@ from dataclasses import asdict
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -37,6 +37,7 @@ Matrices = Iterator[tuple[str, Iterable[np.ndarray]]]
 class Dump(ABC):
     folder: Path
     settings: Any
+    kind: ClassVar[str]
 
     @property
     @abstractmethod
@@ -51,6 +52,9 @@ class Dump(ABC):
         return stamp(sorted(ark.name for ark in self.arks))
 
     def pending(self) -> list[Path]:
+        held = read_record(self.folder / "dump.json", DUMP_FORMAT).get("kind", self.kind)
+        if held != self.kind:
+            raise SeldError(f"{self.folder}: holds {held} features; choose another folder")
         return [ark for ark in self.arks if not ark.exists()]
 
     def write(self, ark: Path) -> None:
@@ -72,7 +76,9 @@ class Dump(ABC):
             statistics.unlink(missing_ok=True)
         write_table(self.folder / "feats.scp", {k: m.scp_entry for k, m in matrices.items()})
         write_table(self.folder / "utt2num_frames", {k: m.rows for k, m in matrices.items()})
-        write_record(record, DUMP_FORMAT, stamp=self.stamp, settings=asdict(self.settings))
+        write_record(
+            record, DUMP_FORMAT, kind=self.kind, stamp=self.stamp, settings=asdict(self.settings)
+        )
         for ark in self.folder.glob(f"arks/[!.]*.{'[0-9a-f]' * len(self.stamp)}.ark"):
             if ark not in self.arks:
                 ark.unlink(missing_ok=True)
@@ -95,6 +101,8 @@ class Dump(ABC):
 
 
 class AudioDump(Dump):
+    kind = "audio"
+
     def __init__(
         self, folder: Path, recordings: Sequence[Recording], settings: AudioFeatureSettings
     ) -> None:
@@ -114,6 +122,8 @@ class AudioDump(Dump):
 
 class VisualDump(Dump):
     """All views of a recording share an ark. Recordings without video have no entry."""
+
+    kind = "visual"
 
     def __init__(
         self, folder: Path, recordings: Sequence[Recording], settings: VisualFeatureSettings

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from seld.devices import Precision, autocast, best_device
+from seld.config import Precision
+from seld.devices import autocast, best_device
 from seld.errors import SeldError
 from seld.events.table import Events
 from seld.features.audio import FEATURE_CHANNELS, ROWS_PER_FRAME, audio_features, frames_in

@@ -38,13 +38,6 @@ class Matrix:
             raise SeldError(f"{path}: truncated; delete it and dump the features again")
         return matrix
 
-    @classmethod
-    def from_scp(cls, entry: str) -> "Matrix":
-        path, _, offset = entry.rpartition(":")
-        if not offset.isdecimal():
-            raise SeldError(f"'{entry}' is not an scp entry of the form FILE:OFFSET")
-        return cls.at(Path(path), int(offset))
-
     @property
     def scp_entry(self) -> str:
         return f"{self.path.absolute()}:{self.offset}"

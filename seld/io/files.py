@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -78,12 +79,17 @@ def require_format(path: Path, found: object, version: int) -> None:
 def exclusive(path: Path, work: str) -> Iterator[None]:
     """Hold a lock that ends with the process, however that ends."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w") as lock:
-        try:
-            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            raise SeldError(f"{path}: another process is already {work}") from None
+    with path.open("w") as file:
+        lock(file.fileno(), path.parent, work)
         yield
+
+
+def lock(descriptor: int, folder: Path, work: str) -> None:
+    """The lock lasts until every copy of the descriptor is closed, a parent process's too."""
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise SeldError(f"{folder}: another process is already {work}") from None
 
 
 def require_space(folder: Path, needs: Mapping[str, float]) -> None:
@@ -118,6 +124,12 @@ def find_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
 def name_of(path: Path) -> str:
     """A recording's name: its file's, without the white space that Kaldi's tables forbid."""
     return "_".join(path.stem.split())
+
+
+def room_in(name: str) -> str | None:
+    """'room4', for fold3_room4_mix001."""
+    found = re.search(r"room[^_\W]+", name.lower())
+    return found[0] if found else None
 
 
 def by_name(paths: Iterable[Path]) -> dict[str, Path]:

@@ -17,7 +17,9 @@ def follow(launch: Sequence[str]) -> int:
     logs = [task.log for task in parse_request(launch[1:]).tasks]
     for log in logs:
         if log.exists():
-            log.replace(log.with_name(f"{log.name}.previous"))
+            with log.with_name(f"{log.name}.previous").open("ab") as history:
+                history.write(log.read_bytes())
+            log.unlink()
     try:
         launcher = subprocess.Popen(launch)
     except FileNotFoundError:

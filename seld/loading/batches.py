@@ -1,6 +1,8 @@
 """Random crops, mixed into batches."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,9 @@ from seld.representations.sources import source_positions
 from seld.spatial import SWAPS
 
 Crop = tuple[Example, int]  # with its first frame
+
+THREADS = 2
+BATCHES_AHEAD = 4
 
 
 class Batch(NamedTuple):
@@ -48,17 +53,25 @@ class Sampler:
         ]
 
 
-class Reader(torch.utils.data.Dataset[Batch]):
-    """Indexed by a list of crops, so that a DataLoader's workers hold no index of the corpus."""
-
+class Reader:
     def __init__(self, frames: int, classes: int, visual_size: int) -> None:
         self.frames, self.classes, self.visual_size = frames, classes, visual_size
 
-    def __getitem__(self, crops: Sequence[Crop]) -> Batch:
+    def ahead(self, wanted: Iterable[Sequence[Crop]], pinned: bool) -> Iterator[Batch]:
+        """Read in threads. Worker processes would die of the SIGTERM that asks for a checkpoint."""
+        with ThreadPoolExecutor(THREADS) as pool:
+            coming: deque[Future[Batch]] = deque()
+            for crops in wanted:
+                coming.append(pool.submit(self.batch, crops, pinned))
+                if len(coming) > BATCHES_AHEAD:
+                    yield coming.popleft().result()
+            yield from (future.result() for future in coming)
+
+    def batch(self, crops: Sequence[Crop], pinned: bool = False) -> Batch:
         parts = zip(*(self._read(*crop) for crop in crops), strict=True)
         audio, visual, positions = (torch.from_numpy(np.stack(part)) for part in parts)
         swaps = torch.tensor([SWAPS.index(example.recording.swap) for example, _ in crops])
-        return Batch(audio, visual, positions, swaps)
+        return Batch(*(t.pin_memory() if pinned else t for t in (audio, visual, positions, swaps)))
 
     def _read(self, example: Example, start: int) -> tuple[np.ndarray, ...]:
         frames = min(self.frames, example.frames)

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ import numpy as np
 from seld.errors import SeldError, some_of
 from seld.events.forms import read_labels, read_predictions
 from seld.events.table import Events
+from seld.io.files import room_in
 from seld.metrics.scores import jackknife_intervals, macro_scores, micro_scores, scores_by_class
 from seld.metrics.tally import Row, Rules, tally
 
@@ -66,7 +66,7 @@ def evaluate(
     total = np.sum(official, axis=0)
     by_room = defaultdict(list)
     for name, counts in zip(names, official, strict=True):
-        by_room[rooms[name] if rooms else _room_in(name)].append(counts)
+        by_room[rooms[name] if rooms else room_in(name) or "other"].append(counts)
     overall = average(total, rules)
     result = {
         "format": SCORES_FORMAT,
@@ -102,11 +102,6 @@ def _check(path: Path, events: Events, rules: Rules) -> None:
         raise SeldError(f"{path}: has no distances, unlike the references; try --no-distance")
     if (crowded := events.frame[events.ranks() >= MAX_OVERLAP]).size:
         raise SeldError(f"{path}: over {MAX_OVERLAP} sources of one class in frame {crowded[0]}")
-
-
-def _room_in(name: str) -> str:
-    found = re.search(r"room\d+", name, re.IGNORECASE)
-    return found[0].lower() if found else "other"
 
 
 def _plain(value: Any) -> Any:

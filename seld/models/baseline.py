@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import torch
 from torch import Tensor, nn
 
 from seld.models.inputs import InputShape
@@ -30,7 +31,10 @@ class Baseline(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(dim) for _ in range(layers))
 
     def forward(self, audio: Tensor, visual: Tensor) -> Tensor:
-        states, _ = self.recurrent(as_sequence(self.convolutions(audio)))
+        sequence = as_sequence(self.convolutions(audio))
+        # cuDNN's GRU may take fp16 even under bf16 autocast, where no loss scaling protects it.
+        with torch.autocast(audio.device.type, enabled=False):
+            states, _ = self.recurrent(sequence.float())
         forwards, backwards = states.tanh().chunk(2, dim=2)
         x = forwards * backwards
         for attention, norm in zip(self.attentions, self.norms, strict=True):

@@ -33,18 +33,24 @@ def download(run: Run) -> None:
 
 
 def prepare(run: Run) -> None:
-    folder, settings = _corpus_folder(run), run.system.corpus
-    if not run.corpus and not folder.exists():
-        raise SeldError(f"{folder}: missing; run stage 0, or name a corpus with --corpus")
-    found = starss23.find_recordings(folder)
-    sources = [(r.audio, Path(r.audio), r.labels, r.video) for s in found.values() for r in s]
-    notes = {"corpus": str(folder), "settings": stamp(settings), "stamp": stamp(sources, settings)}
+    folder = _corpus_folder(run)
+    needed = folder / "video_dev" if run.system.uses_video else folder
+    if not run.corpus and not needed.exists():
+        raise SeldError(f"{needed}: missing; run stage 0, or name a corpus with --corpus")
+    notes = preparation_notes(run, folder)
     records = [read_record(run.data / split / "data.json", DATA_FORMAT) for split in SPLITS]
     complete = all((run.data / split / "wav.scp").exists() for split in SPLITS)
     if not (complete and all(notes.items() <= record.items() for record in records)):
-        _write(run, found, notes)
+        _write(run, starss23.find_recordings(folder), notes)
     for split in SPLITS:
         _describe(run, split)
+
+
+def preparation_notes(run: Run, folder: Path) -> dict[str, str]:
+    """What the data directories say of their origin, if they are up to date."""
+    splits = starss23.find_recordings(folder).values()
+    sources = [(r.audio, Path(r.audio), r.labels, r.video) for split in splits for r in split]
+    return {"corpus": str(folder), "stamp": stamp(sources, run.system.corpus)}
 
 
 def _corpus_folder(run: Run) -> Path:

@@ -14,6 +14,7 @@ from seld.inference.model_file import MODEL_NAME, ModelFile
 from seld.io.datadir import DataDir
 from seld.io.files import by_name, find_files, read_record, write_json, write_record, write_text
 from seld.io.tables import write_classes
+from seld.loading.examples import Example
 from seld.metrics.evaluation import ScoringOptions, evaluate
 from seld.progress import progress
 from seld.recipe.corpus import DOWNLOADS
@@ -58,16 +59,20 @@ def plan(run: Run) -> None:
         write_record(decoding.record, RUN_FORMAT, stamp=decoding.stamp)
 
 
-def infer(run: Run, share: Share) -> None:
+def pending(run: Run, share: Share) -> list[tuple[Example, Path]]:
     decoding = _Decoding(run)
     decoding.require_planned()
-    outputs = {run.decode / f"{e.recording.name}.csv": e for e in share.of(decoding.test.examples)}
-    if pending := [path for path in outputs if not path.exists()]:
+    work = [(e, run.decode / f"{e.recording.name}.csv") for e in share.of(decoding.test.examples)]
+    return [(example, path) for example, path in work if not path.exists()]
+
+
+def infer(run: Run, share: Share) -> None:
+    if work := pending(run, share):
         from seld.inference.predictor import Predictor  # only now is torch needed
 
-        predictor = Predictor.load(decoding.model)
-        for path in progress(pending, "inference"):
-            events = predictor.predict(outputs[path].audio.blocks(), outputs[path].visual_rows())
+        predictor = Predictor.load(run.folder / MODEL_NAME)
+        for example, path in progress(work, "inference"):
+            events = predictor.predict(example.audio.blocks(), example.visual_rows())
             write_text(path, to_csv(events))
 
 
@@ -88,6 +93,7 @@ def score(run: Run) -> None:
         "corpus": "smoke excerpts" if run.smoke else Path(test.notes["corpus"]).name,
         "genuine_corpus": test.notes["genuine"],
         "sounds": run.sounds_origin if decoding.sets.simulated else None,
+        "with_video": sum(example.visual is not None for example in decoding.test.examples),
         "seed": run.system.seed,
         "all_but_seed": stamp(
             replace(run.system, seed=0), [s.stamp for s in (*decoding.phase.sets, decoding.test)]

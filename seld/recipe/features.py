@@ -1,6 +1,7 @@
 """Stage 4: features and CMVN."""
 
 import logging
+from pathlib import Path
 
 from seld.features.dump import Dump
 from seld.progress import progress
@@ -11,12 +12,18 @@ from seld.recipe.share import Share
 log = logging.getLogger(__name__)
 
 
-def dump(run: Run, share: Share, kind: type[Dump]) -> None:
+def pending(run: Run, share: Share, kind: str) -> list[tuple[Dump, Path]]:
+    work = []
     for features, _ in Sets(run).dumps():
-        if isinstance(features, kind):
-            mine = [ark for ark in share.of(list(features.arks)) if not ark.exists()]
-            for ark in progress(mine, features.folder.name):
-                features.write(ark)
+        if features.kind == kind:
+            mine = set(share.of(list(features.arks)))
+            work += [(features, ark) for ark in features.pending() if ark in mine]
+    return work
+
+
+def dump(run: Run, share: Share, kind: str) -> None:
+    for features, ark in progress(pending(run, share, kind), f"{kind} features"):
+        features.write(ark)
 
 
 def finish(run: Run) -> None:

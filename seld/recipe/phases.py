@@ -11,6 +11,7 @@ from seld.inference.model_file import MODEL_NAME
 from seld.io.files import atomic_folder, exclusive, read_record, write_record
 from seld.recipe.run import RUN_FORMAT, Run
 from seld.recipe.sets import Sets
+from seld.recipe.share import Share
 from seld.recipe.smoke import for_a_cpu
 from seld.representations.settings import DecodeSettings
 from seld.stamps import stamp
@@ -54,7 +55,7 @@ class Phase:
 
     def adopt_twin(self) -> bool:
         """Copy this very model if another system has trained it, as many share a pre-training."""
-        others = sorted(self.folder.parent.parent.glob(f"*/{self.name}"))
+        others = sorted(self.folder.parent.parent.glob(f"*/{self.name}*"))
         if twin := next(filter(self.is_done, others), None):
             self._set_aside()
             shutil.rmtree(self.folder, ignore_errors=True)
@@ -87,13 +88,11 @@ class Phase:
             log.info("the settings or data have changed; the earlier model is kept in %s", kept)
 
 
-def train(run: Run, name: str) -> None:
-    if name not in run.system.phases:
-        log.info("this system has no %s phase", name)
-        return
+def pending(run: Run, share: Share, name: str) -> bool:
+    return name in run.system.phases and not Phase(Sets(run), name).is_done()
+
+
+def train(run: Run, share: Share, name: str) -> None:
     with exclusive(run.folder / f".{name}.lock", "training this model"):
-        phase = Phase(Sets(run), name)
-        if phase.is_done():
-            log.info("%s is up to date", phase.folder)
-        elif not phase.adopt_twin():
+        if pending(run, share, name) and not (phase := Phase(Sets(run), name)).adopt_twin():
             phase.train()

@@ -1,5 +1,6 @@
 """Stage 0: the checks that come before any long work."""
 
+import contextlib
 import logging
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from seld.features.audio import FEATURE_CHANNELS, HOP
 from seld.features.weights import find_weights
 from seld.io.audio import SAMPLE_RATE
 from seld.io.files import require_space
+from seld.recipe.corpus import DOWNLOADS, SPLITS
 from seld.recipe.run import Run
 from seld.recipe.sets import Sets
 from seld.simulation.bank import SoundBank
@@ -35,24 +37,29 @@ def check(run: Run) -> None:
 
 
 def _check_space(run: Run, sets: Sets) -> None:
-    """What is on disk already counts as done, so a rerun is not refused for its own results."""
-    if run.smoke:
-        real = 0.0
-    elif run.corpus:
+    """What this run has on disk already counts as done, so that a rerun is not refused for it."""
+    real, download = 0.0, 0.0
+    if run.corpus:
         splits = starss23.find_recordings(run.corpus).values()
-        real = sum(Path(r.audio).stat().st_size for s in splits for r in s) / WAV_BYTES_A_SECOND
-    else:
-        real = starss23.HOURS * 3600 if run.system.corpus.source == "starss23" else 0
+        size = sum(Path(r.audio).stat().st_size for split in splits for r in split)
+        real = 0 if run.smoke else size / WAV_BYTES_A_SECOND
+    elif run.system.corpus.source == "starss23":
+        real = starss23.HOURS * 3600
+        download = starss23.AUDIO_BYTES - _bytes_in(DOWNLOADS / starss23.NAME)
     simulated = sum(map(sets.scene_count, sets.simulated)) * run.system.simulation.scene.seconds
     feature_rate = SAMPLE_RATE / HOP * FEATURE_CHANNELS * run.system.audio_features.mel_bands * 4
-    scenes = max(0, simulated * WAV_BYTES_A_SECOND - _bytes_in(run.data))
-    features = max(0, (real + simulated) * feature_rate - _bytes_in(run.dump))
-    log.info("still to write: about %.1f GB of scenes and features", (scenes + features) / 1e9)
-    if _disk_of(run.data) == _disk_of(run.dump):
-        require_space(run.data, {"simulated scenes": scenes, "features": features})
-    else:
-        require_space(run.data, {"simulated scenes": scenes})
-        require_space(run.dump, {"features": features})
+    scenes, features = simulated * WAV_BYTES_A_SECOND, (real + simulated) * feature_rate
+    for name in *sets.simulated, *SPLITS:
+        with contextlib.suppress(SeldError):  # nothing of this set is there yet
+            features -= _bytes_in(sets.audio_folder(name))
+            scenes -= _bytes_in(sets.folder(name))
+
+    needs = {DOWNLOADS: download, run.data: scenes, run.dump: features}
+    needs = {folder: size for folder, size in needs.items() if size > 0}
+    log.info("still to write: about %.1f GB", sum(needs.values()) / 1e9)
+    for folder in needs:
+        together = {f"{f}/": size for f, size in needs.items() if _disk_of(f) == _disk_of(folder)}
+        require_space(folder, together)
 
 
 def _bytes_in(folder: Path) -> int:
@@ -60,4 +67,4 @@ def _bytes_in(folder: Path) -> int:
 
 
 def _disk_of(folder: Path) -> int:
-    return (folder if folder.exists() else Path()).stat().st_dev
+    return next(filter(Path.exists, [folder, *folder.parents])).stat().st_dev

@@ -45,6 +45,7 @@ class Run:
         return str(self.events or f"{stand_in} (no --events)")
 
     def save(self) -> None:
+        """Write the settings down whole, for the stages and their tasks to read."""
         write_text(self.folder / "config.yaml", config.dump(self.system))
         write_record(
             self.folder / "run.json",
@@ -73,7 +74,7 @@ def configure(
     smoke: bool,
     first_stage: int,
 ) -> Run:
-    """Check the settings and write them down whole, for the stages and their tasks to read."""
+    """Check the settings, and find the folder that they belong in."""
     for option, value in ("--system", name), ("--tag", tag or "none"):
         if not re.fullmatch(r"\w[\w.+-]*", value):
             raise SeldError(f"{option} '{value}': use only letters, digits and _ . + -")
@@ -91,5 +92,4 @@ def configure(
         records = folder / "run.json", run.sounds_record
         earlier = next(filter(None, (read_record(record, RUN_FORMAT) for record in records)), {})
         run = replace(run, events=Path(earlier["events"]) if earlier.get("events") else None)
-    run.save()
     return run

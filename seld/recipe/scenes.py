@@ -9,6 +9,7 @@ from seld.recipe.run import RUN_FORMAT, Run
 from seld.recipe.sets import AUGMENTED, Sets, original_of
 from seld.recipe.share import Share
 from seld.simulation.harvest import harvest_sounds
+from seld.simulation.scene_set import SceneSet
 from seld.simulation.toy import write_sounds
 
 log = logging.getLogger(__name__)
@@ -33,13 +34,17 @@ def plan(run: Run) -> None:
     write_record(run.sounds_record, RUN_FORMAT, events=run.events and str(run.events))
 
 
+def pending(run: Run, share: Share) -> list[tuple[SceneSet, int]]:
+    sets, work = Sets(run), []
+    for scenes in map(sets.scenes, sets.simulated):
+        mine = set(share.of(range(scenes.count)))
+        work += [(scenes, number) for number in scenes.pending() if number in mine]
+    return work
+
+
 def render(run: Run, share: Share) -> None:
-    sets = Sets(run)
-    for name in sets.simulated:
-        scenes = sets.scenes(name)
-        mine = sorted(set(share.of(range(scenes.count))).intersection(scenes.pending()))
-        for number in progress(mine, name):
-            scenes.render(number)
+    for scenes, number in progress(pending(run, share), "scenes"):
+        scenes.render(number)
 
 
 def finish(run: Run) -> None:

@@ -10,6 +10,7 @@ from seld.errors import SeldError
 from seld.features.dump import AudioDump, Dump, VisualDump
 from seld.io.datadir import DataDir
 from seld.loading.examples import FeatureSet
+from seld.recipe.corpus import preparation_notes
 from seld.recipe.run import Run
 from seld.simulation.bank import SoundBank
 from seld.simulation.scene_set import SceneRecipe, SceneSet
@@ -76,8 +77,7 @@ class Sets:
     def features(self, name: str, with_video: bool) -> FeatureSet:
         original, recordings = original_of(name), self.data(name).recordings
         settings, visual = self.system.audio_features, None
-        folder = self._dump_folder(original, "audio", settings)
-        audio = AudioDump(folder, self.data(original).recordings, settings)
+        audio = AudioDump(self.audio_folder(original), self.data(original).recordings, settings)
         if with_video:
             folder = self._dump_folder(name, "visual", self.system.visual_features)
             visual = VisualDump(folder, recordings, self.system.visual_features)
@@ -95,13 +95,23 @@ class Sets:
                         found[dump.folder] = dump, name not in held_out
         return list(found.values())
 
+    def audio_folder(self, name: str) -> Path:
+        return self._dump_folder(name, "audio", self.system.audio_features)
+
     def _dump_folder(self, name: str, kind: str, settings: object) -> Path:
-        return self.run.dump / f"{self.folder(name).name}_{kind}_{stamp(settings)[:NAME_DIGITS]}"
+        split = None
+        if not name.startswith(SIMULATED):  # data/train and its kin have no stamp in their names
+            split = Path(self.data(name).notes["corpus"]).name, self.system.corpus
+        ending = stamp(settings, split)[:NAME_DIGITS]
+        return self.run.dump / f"{self.folder(name).name}_{kind}_{ending}"
 
     def _is_current(self, name: str, data: DataDir) -> bool:
         if name.endswith(AUGMENTED):
             return set(data.recordings) == set(self.data(original_of(name)).augmented().recordings)
         if name.startswith(SIMULATED):
             return True  # its folder's name vouches for it
-        same_corpus = not self.run.corpus or data.notes.get("corpus") == str(self.run.corpus)
-        return same_corpus and data.notes.get("settings") == stamp(self.system.corpus)
+        corpus = self.run.corpus or data.notes.get("corpus")
+        return (
+            corpus is not None
+            and preparation_notes(self.run, Path(corpus)).items() <= data.notes.items()
+        )

@@ -82,6 +82,7 @@ def _published(path: Path) -> list[str]:
 def _details(result: Result) -> list[str]:
     run = result["run"]
     facts = f"Measured on {_corpus(result)}"
+    facts += f", using video for {run['with_video']} of {result['files']} files"
     if run["sounds"]:
         facts += f"; scenes simulated with sounds from {run['sounds']}"
     versions = ", ".join(f"{name} {number}" for name, number in run["versions"].items())

@@ -13,6 +13,7 @@ from seld.errors import SeldError, some_of
 from seld.events.forms import MAX_CLASSES
 from seld.io.audio import AUDIO_SUFFIXES, FRAME_SAMPLES, read_mono
 from seld.io.files import find_files, is_litter
+from seld.progress import progress
 
 MAX_CLIP_SECONDS = 60  # the rest of a longer clip is not used
 SOUNDING_DB = 28  # below the clip's loudest frame
@@ -47,6 +48,17 @@ class SoundBank:
     @property
     def absent_classes(self) -> list[str]:
         return [name for name, clips in zip(self.classes, self.clips, strict=True) if not clips]
+
+    def check(self) -> None:
+        """Open every clip now: removing a bad one later would change every scene."""
+        problems = []
+        for path in progress([path for clips in self.clips for path in clips], "checking sounds"):
+            try:
+                load_clip(path)
+            except SeldError as problem:
+                problems.append(f"\n  {problem}")
+        if problems:
+            raise SeldError(f"{len(problems)} sounds are at fault:{''.join(problems)}")
 
     def draw(self, rng: np.random.Generator) -> tuple[int, np.ndarray]:
         """A class, each as likely as the next, and one of its clips."""

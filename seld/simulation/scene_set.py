@@ -66,7 +66,9 @@ class SceneSet:
                 f"{self.folder}: holds data made from other sounds or settings; "
                 "choose another folder, or delete this one"
             )
-        write_record(path, SCENES_FORMAT, stamp=ours)
+        if not theirs:
+            self.recipe.bank.check()
+            write_record(path, SCENES_FORMAT, stamp=ours)
 
     def pending(self) -> list[int]:
         return [

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from seld.augment.transforms import augment, swap_batch
 from seld.devices import autocast, compute_dtype
+from seld.errors import SeldError
 from seld.inference.model_file import ModelFile
 from seld.inference.predictor import Predictor
 from seld.loading.batches import Batch
@@ -33,8 +34,14 @@ class Learner:
             self.predictor.model.train()
         total = torch.zeros((), device=self.predictor.device)
         for part in parts:
-            loss = self._loss(part) * (len(part.audio) / self.settings.batch_size)
-            self.scaler.scale(loss).backward()
+            try:
+                loss = self._loss(part) * (len(part.audio) / self.settings.batch_size)
+                self.scaler.scale(loss).backward()
+            except torch.OutOfMemoryError:
+                raise SeldError(
+                    f"{len(part.audio)} crops of {self.settings.crop_seconds:g} s do not fit in "
+                    "the GPU's memory; set this phase's micro_batch_size to fewer"
+                ) from None
             total += loss.detach()
 
         if self.settings.clip_norm:

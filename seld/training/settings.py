@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from seld.augment.settings import AugmentSettings
-from seld.config import Count, NonNegative, Positive, Range, Share
+from seld.config import Count, NonNegative, Positive, Precision, Range, Share
 from seld.events.table import FRAMES_PER_SECOND
 from seld.models.settings import NETWORKS_WITH_VIDEO, Network
 
@@ -41,7 +41,7 @@ class PhaseSettings:
     augment: AugmentSettings = AugmentSettings()
     weight_decay: NonNegative = 0.0
     clip_norm: Positive | None = None
-    precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
+    precision: Precision = "auto"
     validate_every: Count = 1000  # steps; a checkpoint is written each time
     patience: Count | None = None  # stop after this many validations without a better F
 

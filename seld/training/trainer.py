@@ -24,7 +24,6 @@ from seld.inference.model_file import MODEL_NAME, ModelFile
 from seld.inference.predictor import Predictor
 from seld.inference.spec import ModelSpec
 from seld.io.files import atomic_path, write_text
-from seld.jobs.local import usable_cores
 from seld.loading.batches import Batch, Reader, Sampler
 from seld.loading.examples import FeatureSet
 from seld.progress import time_left
@@ -38,7 +37,6 @@ log = logging.getLogger(__name__)
 
 CHECKPOINT_NAME = "checkpoint.safetensors"
 SECONDS_BETWEEN_REPORTS = 30
-MAX_LOADER_WORKERS = 4
 
 
 @dataclass
@@ -122,16 +120,9 @@ class Trainer:
         part_size = self.settings.micro_batch_size or size
         starts, steps = range(0, size, part_size), range(self.progress.step, self.steps)
         drawn = (self.sampler.crops(step, size) for step in steps)
-        on_gpu = self.predictor.device.type == "cuda"
-        loader = torch.utils.data.DataLoader(
-            self.reader,
-            batch_size=None,
-            sampler=(crops[start : start + part_size] for crops in drawn for start in starts),
-            num_workers=min(MAX_LOADER_WORKERS, usable_cores() - 1) if on_gpu else 0,
-            pin_memory=on_gpu,
-        )
-        parts = iter(loader)
-        return (islice(parts, len(starts)) for _ in steps)
+        parts = (crops[start : start + part_size] for crops in drawn for start in starts)
+        batches = self.reader.ahead(parts, pinned=self.predictor.device.type == "cuda")
+        return (islice(batches, len(starts)) for _ in steps)
 
     def _train(self, writer: SummaryWriter, terminations: list[int]) -> None:
         progress, settings, losses = self.progress, self.settings, []
@@ -142,7 +133,9 @@ class Trainer:
                 log.info("stopping early: %d validations without a better F", settings.patience)
                 return
             # A resumed run then draws the same masks, with no generator state to store.
-            torch.manual_seed(self.seed * 2**32 + progress.step)
+            torch.manual_seed(
+                np.random.SeedSequence([self.seed, progress.step]).generate_state(1)[0]
+            )
             rate = settings.learning_rate * tri_stage(progress.step, self.steps, settings.schedule)
             rate /= 2**progress.halvings
             losses.append(self.learner.step(batch, rate))
@@ -172,7 +165,7 @@ class Trainer:
                 crops = self.sampler.crops(number, self.settings.batch_size)
                 listed = json.dumps([(example.recording.name, start) for example, start in crops])
                 with atomic_path(path) as partial:
-                    tensors = self.reader[crops]._asdict()
+                    tensors = self.reader.batch(crops)._asdict()
                     safetensors.torch.save_file(tensors, partial, {"crops": listed})
                 raise SeldError(
                     f"the loss is {value} at step {number + 1}; its batch is in {path}. "
@@ -186,18 +179,15 @@ class Trainer:
             if math.isfinite(value):
                 writer.add_scalar(f"valid/{name}", value, progress.step)
         log.info("validation: F %(F).3f, DOAE %(DOAE).1f, RDE %(RDE).3f", scores)
+        # Until a network first detects something, its F says nothing of its progress.
+        stalled = progress.best_f > 0 and scores["F"] <= progress.best_f
+        progress.without_gain = progress.without_gain + 1 if stalled else 0
+        if progress.without_gain and (halve_after := self.settings.schedule.halve_after):
+            progress.halvings += progress.without_gain % halve_after == 0
         if scores["F"] >= progress.best_f:
-            progress.best_step, progress.best_f, progress.without_gain = (
-                progress.step,
-                scores["F"],
-                0,
-            )
+            progress.best_step, progress.best_f = progress.step, scores["F"]
             notes = {"step": str(progress.step), "validation_f": f"{scores['F']:.4f}"}
             self._save(ModelFile(self.predictor.spec, self.predictor.weights(), notes), MODEL_NAME)
-        else:
-            progress.without_gain += 1
-            halve_after = self.settings.schedule.halve_after
-            progress.halvings += bool(halve_after and progress.without_gain % halve_after == 0)
 
     def _save(self, file: ModelFile, name: str) -> None:
         if not all(np.isfinite(values).all() for values in file.weights.values()):

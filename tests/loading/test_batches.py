@@ -9,7 +9,7 @@ from tests.helpers import burst_recording, degrees_apart, dumped, feature_direct
 @pytest.mark.parametrize("seconds", [3.0, 0.8])
 def test_crops_keep_sound_and_labels_together_in_time_and_direction(tmp_path, seconds):
     features = dumped(tmp_path, [burst_recording(tmp_path, "a", 25, 40, seconds)], swapped=True)
-    batch = Reader(12, 2, 0)[Sampler([features], (), 12, seed=0).crops(0, 100)]
+    batch = Reader(12, 2, 0).batch(Sampler([features], (), 12, seed=0).crops(0, 100))
     assert set(batch.swaps.tolist()) == set(range(8))
     audio, positions = swap_batch(batch.audio.view(100, 60, 7, 64), batch.positions, batch.swaps)
 

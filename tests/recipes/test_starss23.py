@@ -7,6 +7,7 @@ import torch
 
 from seld import config
 from seld.inference.predictor import Predictor
+from seld.io.files import exclusive
 from seld.loading.batches import Batch
 from seld.system import System
 from seld.training.learner import Learner
@@ -69,7 +70,11 @@ def test_paths_count_from_where_the_command_is_typed_and_later_stages_remember_t
     paths = ["--corpus", "the córpus", "--events", "the córpus/sounds/train"]
     starss23.run(*options, *paths, "--stop-stage", 2, cwd=tmp_path)
     assert "run stage 3" in starss23.run(*options, "--stage", 4, fails=True)
+    with exclusive(starss23.folder / "exp/mvanet_small_smoke/.lock", "testing"):
+        assert "already running this system" in starss23.run(*options, "--stage", 3, fails=True)
     starss23.run(*options, "--stage", 3)
+    next(tmp_path.glob("the córpus/metadata_dev/*/*")).write_text("")
+    assert "run stage 1" in starss23.run(*options, "--stage", 4, fails=True)
     assert (
         f"--events '{tmp_path}/the córpus/sounds/train'"
         in (starss23.folder / "RESULTS.md").read_text()

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +44,15 @@ def test_a_scene_depends_on_its_seed_and_number_alone(simulate):
 def test_a_folder_of_other_scenes_is_not_mixed_in(simulate):
     simulate("a", "--scenes", 1, "--set", "seconds=1")
     assert "other sounds or settings" in simulate("a", "--scenes", 1, fails=True)
+
+
+def test_every_bad_clip_is_named_before_any_scene_is_made(seld, toy_corpus, tmp_path):
+    sounds = Path(shutil.copytree(toy_corpus / "sounds/train", tmp_path / "sounds"))
+    soundfile.write(sounds / "00/quiet.wav", np.zeros(RATE), RATE)
+    (sounds / "01/text.wav").write_text("not audio")
+    said = seld("simulate", tmp_path / "out", "--events", sounds, "--scenes", 1, fails=True)
+    assert "quiet.wav: is silent" in said and "text.wav: not readable" in said
+    assert not (tmp_path / "out").exists()
 
 
 def bank_of(folder, names, classes=()):

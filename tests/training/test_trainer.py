@@ -112,17 +112,27 @@ def test_a_stopped_run_resumes_to_the_same_weights(trainer):
         assert np.array_equal(values, resumed.predictor.weights()[name]), name
 
 
+def test_the_seed_changes_the_random_masks(trainer):
+    draws = []
+    for seed in 1, 2:
+        run = trainer(f"seed {seed}", steps=1)
+        run.seed = seed
+        run.learner.step = lambda *_: draws.append(torch.rand(())) or draws[-1]
+        run.run()
+    assert draws[0] != draws[1]
+
+
 def test_a_plateau_halves_the_rate_and_then_stops_training(trainer, monkeypatch):
-    scores = iter([0.1, 0.3, 0.2, 0.2, 0.1, 0.9])
+    scores = iter([0, 0, 0, 0, 0.3, 0.2, 0.2, 0.1, 0.9])
     monkeypatch.setattr(
         "seld.training.trainer.validate", lambda *_: {"F": next(scores), "DOAE": 0, "RDE": 0}
     )
     schedule = ScheduleSettings(warmup=0, hold=1, halve_after=2)
     run = trainer("a", steps=50, validate_every=1, patience=3, schedule=schedule)
     outcome = run.run()
-    assert (outcome.step, outcome.best_step) == (5, 2)
+    assert (outcome.step, outcome.best_step) == (8, 5)
     assert run.learner.optimiser.param_groups[0]["lr"] == SHORT.learning_rate / 2
-    assert ModelFile.read(run.folder / "model.safetensors").notes["step"] == "2"
+    assert ModelFile.read(run.folder / "model.safetensors").notes["step"] == "5"
 
 
 def test_a_bad_loss_saves_its_batch_and_no_checkpoint(trainer):
