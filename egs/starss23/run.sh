@@ -51,14 +51,17 @@ mkdir -p "$exp"
 exec 9>"$exp/.lock"  # held to the end, so that no second run changes this one's settings
 seld configure "${options[@]}" --lock 9
 
-# begin N TITLE: whether to run stage N. It also times the stage before.
+# begin N TITLE: whether to run stage N.
 current=
 begin() {
-  [ -z "$current" ] || echo "Stage $current took $SECONDS s" >&2
-  current='' SECONDS=0
-  [ "$stage" -le "$1" ] && [ "$1" -le "$stop_stage" ] && [ $# -eq 2 ] || return 1
-  current=$1
+  end_stage
+  [ "$stage" -le "$1" ] && [ "$1" -le "$stop_stage" ] || return 1
+  current=$1 SECONDS=0
   printf '\n== Stage %s: %s\n' "$1" "$2" >&2
+}
+end_stage() {
+  [ -z "$current" ] || echo "Stage $current took $SECONDS s" >&2
+  current=
 }
 trap '[ $? -eq 0 ] || echo "Stage $current did not finish. What was complete is kept." >&2' EXIT
 
@@ -115,4 +118,4 @@ if begin 8 "score"; then
   here score
 fi
 
-begin 9 || true
+end_stage

@@ -30,7 +30,7 @@ def check_video(path: Path, audio_seconds: float) -> VideoInfo:
     """Refuse video that is not a panorama, or that cannot belong to audio of this length."""
     with _open(path) as (container, stream):
         height, width = stream.codec_context.height, stream.codec_context.width
-        if not 1.9 <= width / max(height, 1) <= 2.1:
+        if not 1.9 <= width / max(height, 1) <= 2.15:
             raise SeldError(
                 f"{path}: {width} x {height} is not an equirectangular panorama, "
                 "which is twice as wide as it is high"
@@ -40,7 +40,10 @@ def check_video(path: Path, audio_seconds: float) -> VideoInfo:
         else:
             seconds = container.duration / av.time_base if container.duration else audio_seconds
         if abs(seconds - audio_seconds) > MAX_MISMATCH_SECONDS:
-            raise SeldError(f"{path}: lasts {seconds:.1f} s, but its audio {audio_seconds:.1f} s")
+            raise SeldError(
+                f"{path}: lasts {seconds:.1f} s, but its audio {audio_seconds:.1f} s; "
+                "replace it, or remove it to use the recording without video"
+            )
         rate = stream.average_rate or Fraction(30)
         return VideoInfo(height, width, Fraction(rate.numerator, rate.denominator))
 

@@ -89,6 +89,7 @@ def score(run: Run) -> None:
     )
     scores["run"] = {
         "name": run.folder.name,
+        "system": run.system_name,
         "command": _command(run, test),
         "corpus": "smoke excerpts" if run.smoke else Path(test.notes["corpus"]).name,
         "genuine_corpus": test.notes["genuine"],

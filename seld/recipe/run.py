@@ -24,6 +24,10 @@ class Run:
     smoke: bool = False
 
     @property
+    def system_name(self) -> str:
+        return self.options[self.options.index("--system") + 1]
+
+    @property
     def data(self) -> Path:
         return Path("data", "smoke" if self.smoke else "")
 

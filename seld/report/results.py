@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from seld.errors import SeldError
 from seld.io.files import read_record, write_text
 from seld.metrics.evaluation import SCORES_FORMAT
 from seld.report.markdown import code_block, escaped, table
@@ -18,13 +19,13 @@ Result = dict[str, Any]
 def write_results(recipe: Path) -> None:
     paths = sorted(recipe.glob("exp/*/decode_test/scores.json"))
     results = [r for path in paths if "run" in (r := read_record(path, SCORES_FORMAT))]
-    published = recipe / "local" / "published.csv"
+    published = _read_published(recipe / "local" / "published.csv")
     parts = [
         "# Results",
         "Stage 8 writes this page from `exp/*/decode_test/scores.json`.",
-        *_measured(results),
+        *_measured(results, published),
         *_over_seeds(results),
-        *(_published(published) if published.exists() else []),
+        *_published(published),
         *(part for result in results for part in _details(result)),
     ]
     write_text(recipe / "RESULTS.md", "\n\n".join(parts) + "\n")
@@ -35,7 +36,20 @@ def _corpus(result: Result) -> str:
     return "STARSS23" if run["genuine_corpus"] else f"{run['corpus']} (not STARSS23)"
 
 
-def _measured(results: list[Result]) -> list[str]:
+def _read_published(path: Path) -> list[dict[str, str]]:
+    if not path.exists():
+        return []
+    reader = csv.DictReader(read_text(path).splitlines(), restval="")
+    if missing := {"system", "corpus", *HEADLINE} - set(reader.fieldnames or ()):
+        raise SeldError(f"{path}:1: the header lacks {', '.join(sorted(missing))}")
+    return list(reader)
+
+
+def _measured(results: list[Result], published: list[dict[str, str]]) -> list[str]:
+    claims = {
+        row["system"]: f"{', '.join(row[name] for name in HEADLINE)} on {row['corpus']}"
+        for row in published
+    }
     rows = [
         [
             result["run"]["name"],
@@ -43,10 +57,11 @@ def _measured(results: list[Result]) -> list[str]:
             *figures(result),
             interval(result, "F"),
             figure("F", result["whole_recording"]["F"]),
+            claims.get(result["run"]["system"], "-"),
         ]
         for result in results
     ]
-    header = ["system", "corpus", *HEADLINE, "F, 95 % interval", "F, whole recordings"]
+    header = ["system", "corpus", *HEADLINE, "F, 95 % interval", "F, whole recordings", "published"]
     parts = ["## Measured here", table(header, rows)]
     if not all(result["run"]["genuine_corpus"] for result in results):
         parts.append(
@@ -74,9 +89,11 @@ def _spread(name: str, values: list[Any]) -> str:
     return f"{figure(name, statistics.mean(values))} ± {figure(name, statistics.stdev(values))}"
 
 
-def _published(path: Path) -> list[str]:
-    header, *rows = filter(None, csv.reader(read_text(path).splitlines()))
-    return ["## Published", "The authors' figures, not measured here.", table(header, rows)]
+def _published(rows: list[dict[str, str]]) -> list[str]:
+    if not rows:
+        return []
+    listed = table(list(rows[0]), ([row[name] for name in rows[0]] for row in rows))
+    return ["## Published", "The authors' figures, not measured here.", listed]
 
 
 def _details(result: Result) -> list[str]:

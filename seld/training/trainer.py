@@ -133,9 +133,8 @@ class Trainer:
                 log.info("stopping early: %d validations without a better F", settings.patience)
                 return
             # A resumed run then draws the same masks, with no generator state to store.
-            torch.manual_seed(
-                np.random.SeedSequence([self.seed, progress.step]).generate_state(1)[0]
-            )
+            seeds = np.random.SeedSequence([self.seed, progress.step])
+            torch.manual_seed(seeds.generate_state(1)[0])
             rate = settings.learning_rate * tri_stage(progress.step, self.steps, settings.schedule)
             rate /= 2**progress.halvings
             losses.append(self.learner.step(batch, rate))

@@ -60,6 +60,7 @@ def test_a_smoke_run_downloads_nothing_and_keeps_to_its_own_folders(recipe):
     ] * 2
     results = (starss23.folder / "RESULTS.md").read_text()
     assert "smoke excerpts (not STARSS23)" in results and "Berghi" in results
+    assert "0.402, 17.5°, 0.32 on STARSS23" in results
 
 
 def test_paths_count_from_where_the_command_is_typed_and_later_stages_remember_them(
