@@ -16,10 +16,10 @@ compare() {
     --set "$shared finetune.network=$2 finetune.steps=$3 ${4:-}"
 }
 
-compare rc rc 1200
-compare mvanet mvanet 1000
-compare early_fusion early_fusion 1200
-compare rc_accdoa rc 1200 "$accdoa"
-compare einv2 einv2 1200 "$accdoa $two_branches"
-compare baseline baseline 1200 "$accdoa $crnn"
-compare baseline_av baseline_av 1200 "$accdoa $crnn"
+compare rc rc 1450
+compare mvanet mvanet 950
+compare early_fusion early_fusion 1400
+compare rc_accdoa rc 1450 "$accdoa"
+compare einv2 einv2 1300 "$accdoa $two_branches"
+compare baseline baseline 1900 "$accdoa $crnn"
+compare baseline_av baseline_av 1500 "$accdoa $crnn"
