@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from seld.models.inputs import InputShape
-from seld.models.layers import as_sequence, by_frame, max_pool
+from seld.models.layers import as_sequence, by_frame, max_pool, starting_at_zero
 from seld.models.resnet import normalised_convolution
 from seld.models.settings import ModelSettings
 
@@ -47,10 +47,13 @@ class AudioVisualBaseline(Baseline):
         super().__init__(settings, shape)
         dim, hidden = settings.dim, settings.dim * settings.feed_forward_expansion
         self.visual_projection = nn.Linear(shape.visual_size, dim)
-        self.decoder = nn.ModuleList(
-            nn.TransformerDecoderLayer(dim, settings.heads, hidden, batch_first=True)
-            for _ in range(settings.layers)
-        )
+        self.decoder = nn.ModuleList()
+        for _ in range(settings.layers):
+            layer = nn.TransformerDecoderLayer(dim, settings.heads, hidden, batch_first=True)
+            # Random branches drown the audio in the video, and training stalls there.
+            for last in layer.self_attn.out_proj, layer.multihead_attn.out_proj, layer.linear2:
+                starting_at_zero(last)
+            self.decoder.append(layer)
 
     def forward(self, audio: Tensor, visual: Tensor) -> Tensor:
         x, memory = super().forward(audio, visual), self.visual_projection(visual)
