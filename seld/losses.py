@@ -16,12 +16,13 @@ def sed_sce_loss(outputs: Tensor, targets: Tensor, coordinate_weight: float) -> 
     return detection + coordinate_weight * (squared_error * active).mean()
 
 
-def adpit_loss(outputs: Tensor, sources: Tensor) -> Tensor:
+def adpit_loss(outputs: Tensor, sources: Tensor, distance_weight: float = 1) -> Tensor:
     """Vo and Han's equations 1 and 2: the squared error of the best way to fill the tracks.
 
     Both end in (tracks, 4). The sources come first in theirs, and the rest is zeros.
     """
-    errors = (outputs[..., :, None, :] - sources[..., None, :, :]).square().mean(dim=-1)
+    squares = (outputs[..., :, None, :] - sources[..., None, :, :]).square()
+    errors = (squares[..., :3].sum(dim=-1) + distance_weight * squares[..., 3]) / 4
     weights, sources_used = _arrangements(outputs.shape[-2], outputs.device)
     present = (sources[..., 3] > 0).sum(dim=-1, keepdim=True).clamp(min=1)
     costs = errors.flatten(-2) @ weights

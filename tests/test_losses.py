@@ -16,6 +16,11 @@ def test_sed_sce_is_equations_5_to_7():
     assert sed_sce_loss(outputs, targets, 2) == pytest.approx(expected)
 
 
+def test_the_distance_weight_scales_only_the_distances_error():
+    outputs, sources = torch.tensor([[1.0, 1, 1, 2]] * 3), torch.zeros(3, 4)
+    assert adpit_loss(outputs, sources, distance_weight=0.1) == pytest.approx((3 + 0.4) / 4)
+
+
 @given(st.lists(st.integers(0, 3), min_size=1, max_size=6), st.integers(0, 999))
 def test_adpit_equals_a_brute_force_search(counts, seed):
     rng = np.random.default_rng(seed)

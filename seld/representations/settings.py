@@ -8,6 +8,7 @@ from seld.config import NonNegative, Share
 class OutputSettings:
     representation: Literal["sed_sce", "multi_accdoa"] = "sed_sce"
     coordinate_weight: NonNegative = 2.0  # SED-SCE: of the coordinates' loss against detection's
+    distance_weight: NonNegative = 1.0  # multi-ACCDOA: of distance's error against direction's
 
 
 @dataclass(frozen=True)
