@@ -29,10 +29,12 @@ NETWORKS: dict[Network, Callable[[ModelSettings, InputShape], nn.Module]] = {
 class Head:
     size: int  # outputs for each class
     start: float = 0.0  # their bias before training
+    gain: float = 1.0  # of their random weights before training
 
     def layers(self, dim: int, classes: int) -> nn.Module:
         last = nn.Linear(dim, classes * self.size)
         nn.init.constant_(last.bias, self.start)
+        last.weight.data *= self.gain
         return nn.Sequential(nn.Linear(dim, dim), nn.LeakyReLU(), last)
 
 

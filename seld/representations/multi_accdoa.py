@@ -20,7 +20,8 @@ MERGE_DEGREES = 15
 
 
 class MultiAccdoa(Representation):
-    heads = (Head(TRACKS * 4),)
+    # Nearly every target is 0. Random outputs would first teach the network to go silent inside.
+    heads = (Head(TRACKS * 4, gain=0),)
 
     def targets(self, positions: Tensor) -> Tensor:
         distance = positions.norm(dim=-1, keepdim=True)

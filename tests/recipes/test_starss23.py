@@ -30,7 +30,7 @@ def test_every_system_loads_and_takes_a_step_at_its_real_size(path):
         torch.arange(2),
     )
     assert Learner(predictor, replace(phase, batch_size=2)).step([batch], 1e-3).isfinite()
-    assert (predictor.weights()["heads.0.0.weight"] != before["heads.0.0.weight"]).any()
+    assert (predictor.weights()["heads.0.2.weight"] != before["heads.0.2.weight"]).any()
 
 
 def test_every_published_row_names_a_system():

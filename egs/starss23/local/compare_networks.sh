@@ -6,8 +6,9 @@ set -euo pipefail
 options=("$@")
 shared="pretrain=null finetune.learning_rate=2e-3 finetune.schedule.hold=0.5
   finetune.validate_every=400 model.blocks=1 model.layers=4 model.dim=128"
-# At the papers' weight, the error in metres leaves so short a training no time for direction.
-accdoa="output.representation=multi_accdoa output.distance_weight=0.1"
+# Multi-ACCDOA's sparse targets need a lower rate, and in metres the distance outweighs direction.
+accdoa="output.representation=multi_accdoa output.distance_weight=0.1
+  finetune.learning_rate=6e-4"
 two_branches="model.widths=[16,24,32,48] model.layers=2 model.dim=96"
 crnn="model.widths=[32,64,64] model.time_pools=[5,1,1] model.frequency_pools=[4,4,2] model.layers=2"
 
