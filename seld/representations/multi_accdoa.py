@@ -28,7 +28,9 @@ class MultiAccdoa(Representation):
         return torch.cat([functional.normalize(positions, dim=-1), distance], dim=-1)
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        return adpit_loss(outputs.unflatten(-1, (TRACKS, 4)), targets, self.settings.distance_weight)
+        return adpit_loss(
+            outputs.unflatten(-1, (TRACKS, 4)), targets, self.settings.distance_weight
+        )
 
     def decode(self, outputs: np.ndarray, threshold: float) -> Events:
         tracks = outputs.reshape(*outputs.shape[:2], TRACKS, 4).astype(np.float64)
