@@ -99,13 +99,18 @@ def _run_pipe(source: str, output: Path) -> None:
 def _refuse_truncated_wav(path: Path) -> None:
     """libsndfile reads what is left of a WAV file without complaint."""
     with path.open("rb") as file:
-        if file.read(12)[:4] != b"RIFF":
+        if file.read(12)[:4] not in (b"RIFF", b"RF64"):
             return
+        long_size = None
         while len(header := file.read(8)) == 8:
             chunk, size = struct.unpack("<4sI", header)
+            if chunk == b"ds64":  # RF64 keeps the sizes of the file and of its data here
+                long_size = int.from_bytes(file.read(16)[8:], "little")
+                size = max(0, size - 16)
             if chunk == b"data":
+                size = long_size or (size if size < _UNKNOWN_LENGTH else 0)
                 present = path.stat().st_size - file.tell()
-                if present < size < _UNKNOWN_LENGTH:
+                if present < size:
                     raise SeldError(f"{path}: truncated, {present} of {size} bytes; copy it again")
                 return
             file.seek(size + size % 2, 1)

@@ -61,6 +61,14 @@ def test_faulty_audio_is_named(tmp_path):
         read(path)
 
 
+@pytest.mark.parametrize("name", ["a.rf64", "a.flac"])
+def test_other_containers_are_not_read_in_part_either(tmp_path, name):
+    soundfile.write(path := tmp_path / name, plane_wave(0, 0, 5), 24000)
+    path.write_bytes(path.read_bytes()[:100_000])
+    with pytest.raises(SeldError, match=name):
+        read(path)
+
+
 def grey(level, width=32):
     return np.full((16, width, 3), level, np.uint8)
 

@@ -5,9 +5,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from seld.features.settings import AudioFeatureSettings
 from seld.inference.predictor import Predictor
+from seld.stamps import stamp
 
 FORMAT_1 = Path(__file__).parent / "format1"
+
+
+def test_stamps_keep_their_values_or_every_stored_dump_and_model_would_go_stale():
+    assert stamp(AudioFeatureSettings(32), "a", [1.5]) == "a76807c18d6966a7"
 
 
 def test_a_format_1_model_gives_the_outputs_that_it_gave():
