@@ -2,12 +2,15 @@
 
 import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from typing import TypeVar
 
+from seld.errors import SeldError
+
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 SECONDS_BETWEEN_LINES = 10
 
@@ -25,3 +28,16 @@ def progress(items: Sequence[Item], label: str) -> Iterator[Item]:
             reported = time.monotonic()
             left = time_left(started, done, len(items))
             log.info("%s: %d of %d, %s left", label, done, len(items), left)
+
+
+def check_all(check: Callable[[Item], Result], items: Sequence[Item], noun: str) -> list[Result]:
+    """Each item's result, or one error that lists every item at fault."""
+    results, problems = [], []
+    for item in progress(items, f"checking {noun}"):
+        try:
+            results.append(check(item))
+        except (SeldError, OSError) as problem:
+            problems.append(f"\n  {problem}")
+    if problems:
+        raise SeldError(f"{len(problems)} {noun} are at fault:{''.join(problems)}")
+    return results

@@ -6,6 +6,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+NAME_DIGITS = 6  # of a stamp, where it ends a folder's name
+
 
 def stamp(*ingredients: Any) -> str:
     """A digest of settings, plain values and files.

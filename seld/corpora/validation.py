@@ -8,22 +8,14 @@ from seld.events.table import FRAMES_PER_SECOND
 from seld.io.audio import FRAME_SAMPLES, SAMPLE_RATE, foa_duration
 from seld.io.datadir import Recording
 from seld.io.video import check_video
-from seld.progress import progress
+from seld.progress import check_all
 
 MAX_LABEL_OVERHANG_SECONDS = 5  # some of STARSS23's labels outlast their audio by 3 s
 
 
 def validated(recordings: Sequence[Recording], classes: int) -> list[Recording]:
     """The recordings with their durations. One error lists every recording that is at fault."""
-    sound, problems = [], []
-    for recording in progress(recordings, "checking recordings"):
-        try:
-            sound.append(_validated(recording, classes))
-        except (SeldError, OSError) as problem:
-            problems.append(f"\n  {problem}")
-    if problems:
-        raise SeldError(f"{len(problems)} recordings are at fault:{''.join(problems)}")
-    return sound
+    return check_all(lambda recording: _validated(recording, classes), recordings, "recordings")
 
 
 def _validated(recording: Recording, classes: int) -> Recording:

@@ -13,7 +13,7 @@ from dataclasses import asdict
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -31,13 +31,16 @@ from seld.progress import progress
 from seld.stamps import stamp
 
 DUMP_FORMAT = 1
+Settings = TypeVar("Settings", AudioFeatureSettings, VisualFeatureSettings)
 Matrices = Iterator[tuple[str, Iterable[np.ndarray]]]
 
 
-class Dump(ABC):
-    folder: Path
-    settings: Any
+class Dump(ABC, Generic[Settings]):
     kind: ClassVar[str]
+
+    def __init__(self, folder: Path, recordings: Sequence[Recording], settings: Settings) -> None:
+        self.folder, self.recordings = folder, recordings
+        self.settings: Settings = settings
 
     @property
     @abstractmethod
@@ -100,13 +103,8 @@ class Dump(ABC):
         return self.folder / "arks" / f"{readable}.{stamp(name, self.settings, ingredients)}.ark"
 
 
-class AudioDump(Dump):
+class AudioDump(Dump[AudioFeatureSettings]):
     kind = "audio"
-
-    def __init__(
-        self, folder: Path, recordings: Sequence[Recording], settings: AudioFeatureSettings
-    ) -> None:
-        self.folder, self.recordings, self.settings = folder, recordings, settings
 
     @cached_property
     def arks(self) -> dict[Path, list[Recording]]:
@@ -120,15 +118,10 @@ class AudioDump(Dump):
             yield recording.name, chain([first], blocks)
 
 
-class VisualDump(Dump):
+class VisualDump(Dump[VisualFeatureSettings]):
     """All views of a recording share an ark. Recordings without video have no entry."""
 
     kind = "visual"
-
-    def __init__(
-        self, folder: Path, recordings: Sequence[Recording], settings: VisualFeatureSettings
-    ) -> None:
-        self.folder, self.recordings, self.settings = folder, recordings, settings
 
     @cached_property
     def arks(self) -> dict[Path, list[Recording]]:

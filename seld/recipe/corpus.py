@@ -13,7 +13,7 @@ from seld.io.files import atomic_folder, read_record
 from seld.recipe import smoke
 from seld.recipe.run import Run
 from seld.simulation.toy import ToyCorpus
-from seld.stamps import stamp
+from seld.stamps import NAME_DIGITS, stamp
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ def _corpus_folder(run: Run) -> Path:
     if run.corpus:
         return run.corpus
     generated = run.system.corpus.source == "generated"
-    name = f"generated_{stamp(_toy(run))[:6]}" if generated else starss23.NAME
+    name = f"generated_{stamp(_toy(run))[:NAME_DIGITS]}" if generated else starss23.NAME
     return (DOWNLOADS / name).absolute()
 
 

@@ -88,11 +88,12 @@ class Phase:
             log.info("the settings or data have changed; the earlier model is kept in %s", kept)
 
 
-def pending(run: Run, share: Share, name: str) -> bool:
-    return name in run.system.phases and not Phase(Sets(run), name).is_done()
+def pending(run: Run, share: Share, name: str) -> Phase | None:
+    phase = Phase(Sets(run), name) if name in run.system.phases else None
+    return phase if phase and not phase.is_done() else None
 
 
 def train(run: Run, share: Share, name: str) -> None:
     with exclusive(run.folder / f".{name}.lock", "training this model"):
-        if pending(run, share, name) and not (phase := Phase(Sets(run), name)).adopt_twin():
+        if (phase := pending(run, share, name)) and not phase.adopt_twin():
             phase.train()

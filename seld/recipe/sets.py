@@ -3,7 +3,7 @@
 A folder's name ends in a stamp of its settings, so systems share it exactly where those agree.
 """
 
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from seld.errors import SeldError
@@ -14,11 +14,10 @@ from seld.recipe.corpus import preparation_notes
 from seld.recipe.run import Run
 from seld.simulation.bank import SoundBank
 from seld.simulation.scene_set import SceneRecipe, SceneSet
-from seld.stamps import stamp
+from seld.stamps import NAME_DIGITS, stamp
 
 AUGMENTED = "_aug"
 SIMULATED = "sim_"
-NAME_DIGITS = 6
 
 
 def original_of(name: str) -> str:
@@ -29,6 +28,7 @@ class Sets:
     def __init__(self, run: Run) -> None:
         self.run, self.system = run, run.system
         self._read: dict[str, DataDir] = {}
+        self._notes_for = cache(partial(preparation_notes, run))  # one scan serves all three splits
 
     @property
     def simulated(self) -> list[str]:
@@ -111,7 +111,4 @@ class Sets:
         if name.startswith(SIMULATED):
             return True  # its folder's name vouches for it
         corpus = self.run.corpus or data.notes.get("corpus")
-        return (
-            corpus is not None
-            and preparation_notes(self.run, Path(corpus)).items() <= data.notes.items()
-        )
+        return corpus is not None and self._notes_for(Path(corpus)).items() <= data.notes.items()

@@ -13,7 +13,7 @@ from seld.errors import SeldError, some_of
 from seld.events.forms import MAX_CLASSES
 from seld.io.audio import AUDIO_SUFFIXES, FRAME_SAMPLES, read_mono
 from seld.io.files import find_files, is_litter
-from seld.progress import progress
+from seld.progress import check_all
 
 MAX_CLIP_SECONDS = 60  # the rest of a longer clip is not used
 SOUNDING_DB = 28  # below the clip's loudest frame
@@ -51,14 +51,8 @@ class SoundBank:
 
     def check(self) -> None:
         """Open every clip now: removing a bad one later would change every scene."""
-        problems = []
-        for path in progress([path for clips in self.clips for path in clips], "checking sounds"):
-            try:
-                load_clip(path)
-            except SeldError as problem:
-                problems.append(f"\n  {problem}")
-        if problems:
-            raise SeldError(f"{len(problems)} sounds are at fault:{''.join(problems)}")
+        paths = [path for clips in self.clips for path in clips]
+        check_all(lambda path: len(load_clip(path)), paths, "sounds")  # the samples are not kept
 
     def draw(self, rng: np.random.Generator) -> tuple[int, np.ndarray]:
         """A class, each as likely as the next, and one of its clips."""
