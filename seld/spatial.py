@@ -49,6 +49,12 @@ def to_pixel(vectors: np.ndarray, height: int, width: int) -> tuple[np.ndarray, 
     return rows, ((180 - azimuth) / 360 * width + 1e-6).astype(int) % width
 
 
+def facing_axes(position: np.ndarray) -> np.ndarray:
+    """Forward, right and down, as rows, for an upright camera that looks at this position."""
+    forward, right = to_unit(position), to_vector(to_angles(position)[0] - 90, 0)
+    return np.stack([forward, right, np.cross(forward, right)])
+
+
 def pixel_directions(height: int, width: int) -> np.ndarray:
     """The unit vector through the centre of each pixel of an equirectangular picture."""
     azimuth = 180 - (np.arange(width) + 0.5) / width * 360

@@ -27,5 +27,5 @@ def _plain(ingredient: Any) -> Any:
     return {
         field.name: getattr(ingredient, field.name)
         for field in dataclasses.fields(ingredient)
-        if getattr(ingredient, field.name) != field.default
+        if field.compare and getattr(ingredient, field.name) != field.default
     }

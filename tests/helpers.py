@@ -1,8 +1,10 @@
 """Ground truth that is worked out here, apart from the code under test."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 import soundfile
 
 from seld.events.table import Events
@@ -18,6 +20,11 @@ from seld.representations.settings import DecodeSettings, OutputSettings
 ROOT = Path(__file__).resolve().parents[1]
 RATE = 24000
 TINY = ModelSettings((8, 8), (5, 1), (2, 8), blocks=1, dim=16, layers=4, heads=2)
+
+
+def needs_programs(*names):
+    missing = [name for name in names if not shutil.which(name)]
+    return pytest.mark.skipif(bool(missing), reason=f"not installed: {', '.join(missing)}")
 
 
 def unit(azimuth, elevation):

@@ -11,7 +11,7 @@ from tests.helpers import ROOT
 LAYERS = """
     __init__ errors text progress memory config devices spatial events
     io stamps jobs
-    corpora simulation features metrics
+    corpora rooms simulation features metrics
     models losses representations augment
     inference loading training
     system report recipe cli

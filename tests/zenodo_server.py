@@ -1,4 +1,4 @@
-"""A stand-in for Zenodo on loopback."""
+"""A stand-in for Zenodo, and for FMA's server, on loopback."""
 
 import hashlib
 import io
@@ -7,6 +7,7 @@ import threading
 import zipfile
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import unquote
 
 
 def zipped(corpus):
@@ -20,22 +21,36 @@ def zipped(corpus):
 
 
 class Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.answer(200, self.server.records["fma"]["fma_small.zip"], sent=0)
+
     def do_GET(self):
-        files = self.server.files
-        if not self.path.endswith("/content"):
-            listed = [
-                {"key": name, "size": len(data), "checksum": f"md5:{hashlib.md5(data).hexdigest()}"}
-                for name, data in files.items()
-            ]
-            self.answer(200, json.dumps({"files": listed}).encode())
-            return
-        name, asked = self.path.split("/")[-2], self.headers.get("Range", "bytes=0-")
+        match unquote(self.path).split("/")[1:]:
+            case ["api", "records", number] if int(number) in self.server.records:
+                self.describe(self.server.records[int(number)])
+            case ["api", "records", number, "files", name, "content"]:
+                self.send(name, self.server.records[int(number)])
+            case ["fma", name]:
+                self.send(name, self.server.records["fma"])
+            case _:
+                self.answer(404, b"")
+
+    def describe(self, files):
+        listed = [
+            {"key": name, "size": len(data), "checksum": f"md5:{hashlib.md5(data).hexdigest()}"}
+            for name, data in files.items()
+        ]
+        record = {"files": listed, "metadata": {"license": {"id": "cc-by-4.0"}}}
+        self.answer(200, json.dumps(record).encode())
+
+    def send(self, name, files):
+        asked = self.headers.get("Range", "bytes=0-")
         fault = self.server.faults.pop(0) if self.server.faults else None
         start = 0 if fault == "ignore range" else int(asked[6:-1])
         self.server.requests.append((name, start))
         data = files[name][start:]
         if fault == "busy":
-            self.answer(429, b"", {"Retry-After": "7"})
+            self.answer(429, b"", {"Retry-After": "3"})
         else:
             data = bytes(len(data)) if fault == "corrupt" else data
             self.answer(
@@ -54,10 +69,16 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(files):
+def serving(records):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files, server.faults, server.requests = files, [], []
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.records, server.faults, server.requests = records, [], []
+        url = f"http://127.0.0.1:{server.server_port}"
+        music = hashlib.sha1(records.get("fma", {}).get("fma_small.zip", b"")).hexdigest()
+        server.environment = {
+            "SELD_ZENODO_URL": url,
+            "SELD_FMA_URL": f"{url}/fma/fma_small.zip#sha1={music}",
+            "no_proxy": "127.0.0.1",
+        }
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server

@@ -7,9 +7,12 @@ help_message="Usage: $0 [options]
   --system NAME               conf/NAME.yaml (default: mvanet)
   --set 'KEY=VALUE ...'       override keys of that file, as in 'seed=1 finetune.steps=5000'
   --tag NAME                  write exp/SYSTEM_NAME
-  --corpus DIR                a folder in STARSS23's layout (default: db.sh, or else a download)
+  --corpus DIR                a folder in STARSS23's layout
   --events DIR                sounds to simulate from, a sub-folder a class
-                              (default: db.sh, or else sounds cut from the training split)
+  --rirs DIR                  measured rooms to simulate in
+  --pictures DIR              stills or clips to show simulated sources by, a sub-folder a class
+  --synthetic DIR             a ready-made set, such as SpatialScaper's output
+                              (these five default to db.sh, or else to what the system's YAML says)
   --smoke true                a few seconds of data and a few steps; writes exp/SYSTEM_smoke
   --nj N                      tasks in each array (default: this machine's cores, 16 at most)"
 
@@ -18,6 +21,7 @@ typed_in=$PWD
 cd "$(dirname "$0")"
 . ./path.sh
 . ./cmd.sh
+corpus="" events="" rirs="" pictures="" synthetic=""
 . ./db.sh
 
 stage=0
@@ -45,7 +49,8 @@ done
 
 "$SELD_ROOT/tools/install.sh"
 options=(--system="$system" --tag="$tag" --set="$set" --smoke="$smoke" --stage="$stage"
-  --corpus="$corpus" --events="$events" --typed-in="$typed_in")
+  --corpus="$corpus" --events="$events" --rirs="$rirs" --pictures="$pictures"
+  --synthetic="$synthetic" --typed-in="$typed_in")
 exp=$(seld configure "${options[@]}")
 mkdir -p "$exp"
 exec 9>"$exp/.lock"  # held to the end, so that no second run changes this one's settings
@@ -77,7 +82,6 @@ launch() {
 }
 
 if begin 0 "check and download"; then
-  here check
   here download
 fi
 
@@ -86,7 +90,7 @@ if begin 1 "prepare data/train, data/valid and data/test"; then
 fi
 
 if begin 2 "simulate scenes"; then
-  here plan-scenes
+  job "$train_cmd" gather
   array "$train_cmd" simulate
   here list-scenes
 fi

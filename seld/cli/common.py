@@ -3,8 +3,10 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import TypeVar
 
+from seld.io.tables import read_classes
 from seld.jobs.local import usable_cores
 from seld.progress import progress
 
@@ -24,6 +26,14 @@ def add_nj(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--nj", type=at_least(1), default=usable_cores(), help="threads (default: one a core)"
     )
+
+
+def add_classes(parser: ArgumentParser) -> None:
+    parser.add_argument("--classes", type=Path, metavar="FILE", help="their names, one a line")
+
+
+def classes_in(path: Path | None) -> tuple[str, ...]:
+    return read_classes(path) if path else ()
 
 
 def for_each(work: Callable[[Item], None], items: Sequence[Item], threads: int, label: str) -> None:

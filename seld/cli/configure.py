@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from seld.io.files import lock
-from seld.recipe.run import configure
+from seld.recipe.run import Given, configure
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -11,22 +11,19 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--system", required=True)
     parser.add_argument("--stage", type=int, default=0)
     parser.add_argument("--smoke", choices=["true", "false"], default="false")
-    for option in "--tag", "--set", "--corpus", "--events":
-        parser.add_argument(option, default="")
+    for option in "tag", "set", *vars(Given()):
+        parser.add_argument(f"--{option}", default="")
     parser.add_argument("--typed-in", type=Path, default=Path(), help="where relative paths start")
 
 
 def run(arguments: Namespace) -> None:
-    corpus, events = (
-        (arguments.typed_in / given).resolve() if given else None
-        for given in (arguments.corpus, arguments.events)
-    )
+    typed = {name: getattr(arguments, name) for name in vars(Given())}
+    given = Given(**{k: (arguments.typed_in / v).resolve() for k, v in typed.items() if v})
     configured = configure(
         arguments.system,
         arguments.tag,
         arguments.set,
-        corpus,
-        events,
+        given,
         arguments.smoke == "true",
         arguments.stage,
     )

@@ -17,6 +17,7 @@ COMMANDS = {
     "score": "score predictions against references",
     "features": "dump a data directory's features as ark/scp",
     "simulate": "render labelled scenes from a folder of sounds",
+    "prepare": "make a data directory of a folder of audio, labels and video",
     "augment": "list, or export, the eight swapped views of a data directory",
     "configure": "for run.sh: check a system's settings and set up its folder",
     "stage": "for run.sh: do one step of a stage",

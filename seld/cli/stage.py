@@ -9,10 +9,8 @@ from seld.recipe.run import Run
 from seld.recipe.share import Share
 
 STEPS: dict[str, Callable[[Run], None]] = {
-    "check": preflight.check,
-    "download": corpus.download,
+    "download": preflight.check_and_download,
     "prepare": corpus.prepare,
-    "plan-scenes": scenes.plan,
     "list-scenes": scenes.finish,
     "augment": scenes.augment,
     "list-features": features.finish,
@@ -22,6 +20,7 @@ STEPS: dict[str, Callable[[Run], None]] = {
 Job = Callable[[Run, Share], object]
 # Steps for a launcher: one function finds the work that is left, and the other does it.
 JOBS: dict[str, tuple[Job, Job]] = {
+    "gather": (scenes.ungathered, scenes.gather),
     "simulate": (scenes.pending, scenes.render),
     **{
         f"{kind}-features": (

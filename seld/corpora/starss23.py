@@ -1,47 +1,26 @@
 """STARSS23, and any other corpus in its folder layout."""
 
 import hashlib
-import logging
 import re
 from pathlib import Path
 
-from seld.corpora import zenodo
-from seld.corpora.archives import unzip
+from seld.corpora.downloads import Download
 from seld.errors import SeldError, some_of
 from seld.io.audio import AUDIO_SUFFIXES
 from seld.io.datadir import Recording
-from seld.io.files import by_name, exclusive, find_files, require_space, room_in
+from seld.io.files import by_name, find_files, room_in
 from seld.io.video import VIDEO_SUFFIXES
-
-log = logging.getLogger(__name__)
 
 NAME = "STARSS23"
 RECORD = 7880637
 HOURS = 7.4
-AUDIO_BYTES = 8.5e9  # zipped and unpacked together
 # SHA-256 of the development set's 168 sorted names, one a line.
 _NAMES_DIGEST = "7f4a2c8575ccd3be26c3d5856847d7824d636efefb07b2b884c8b05bc379befe"
-_UNPACKED_PER_ZIPPED = 1.5
 
 
-def download(folder: Path, with_video: bool) -> None:
+def downloads(folder: Path, with_video: bool) -> list[Download]:
     names = ["metadata_dev.zip", "foa_dev.zip", *["video_dev.zip"] * with_video]
-    names = [name for name in names if not _unpacked_mark(folder, name).exists()]
-    if not names:
-        return
-    with exclusive(folder / ".lock", "downloading the corpus"):
-        record = zenodo.look_up(RECORD, names)
-        size = sum(file.size for file in record.files)
-        log.info("%s: %.1f GB, licence %s, into %s", NAME, size / 1e9, record.licence, folder)
-        to_fetch = sum(zenodo.bytes_to_fetch(file, folder) for file in record.files)
-        require_space(folder, {"archives": to_fetch, "unpacking": _UNPACKED_PER_ZIPPED * size})
-        for file in record.files:
-            unzip(zenodo.download(file, folder), folder)
-            _unpacked_mark(folder, file.name).touch()
-
-
-def _unpacked_mark(folder: Path, archive: str) -> Path:
-    return folder / f".{archive}.unpacked"
+    return [Download(NAME, RECORD, name, folder) for name in names]
 
 
 def find_recordings(folder: Path) -> dict[str, list[Recording]]:

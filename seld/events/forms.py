@@ -71,9 +71,9 @@ def to_csv(events: Events, form: str = "starss23") -> str:
 
 
 def _read(path: Path, classes: int, form: str | None, are_labels: bool) -> Events:
-    table = read_numbers(path, is_needed=_column_named)
+    table = read_numbers(path, is_needed=column_named)
     if not len(table.values):
-        if table.header and "frame" not in map(_column_named, table.header):
+        if table.header and "frame" not in map(column_named, table.header):
             raise SeldError(f"{path}:1: holds text, but no rows of events")
         return Events.empty()
 
@@ -95,14 +95,14 @@ def _read(path: Path, classes: int, form: str | None, are_labels: bool) -> Event
     raise faults[0] if faults else width_fault
 
 
-def _column_named(heading: str) -> str | None:
+def column_named(heading: str) -> str | None:
     letters = re.sub(r"[^a-z]", "", heading)
     return next((name for name, known in _HEADINGS.items() if re.fullmatch(known, letters)), None)
 
 
 def _from_header(table: NumberTable) -> list[tuple[str, ...]]:
     """The column orders that the header allows, if every heading is a known one."""
-    names = [_column_named(heading) or "" for heading in table.header]
+    names = [column_named(heading) or "" for heading in table.header]
     if len(names) != table.values.shape[1] or not all(names):
         return []
     orders = [
@@ -141,7 +141,7 @@ def _unit_fault(table: NumberTable, columns: dict[str, np.ndarray]) -> SeldError
         metres = columns["metres"]
         if (median := np.median(metres)) >= UNIT_BOUNDARY:
             return table.fault(0, f"a median distance of {median:g} m looks like cm; {advice}")
-        named = "x" in columns or "metres" in map(_column_named, table.header)
+        named = "x" in columns or "metres" in map(column_named, table.header)
         if not named and (metres == np.rint(metres)).all():
             return table.fault(0, f"whole numbers this small may be cm or metres; {advice}")
     return None

@@ -1,5 +1,6 @@
 """Audio files, read in blocks at the project's one sampling rate."""
 
+import math
 import struct
 import subprocess
 import tempfile
@@ -43,11 +44,28 @@ def foa_blocks(source: str) -> Iterator[np.ndarray]:
             yield resampler.resample_chunk(block, is_last) if resampler else block
 
 
+def foa_excerpt(path: Path, share: float, samples: int) -> np.ndarray:
+    """(samples, 4), from this share of the way to the last possible start. A short file loops."""
+    with _open_foa(str(path)) as sound:
+        needed = math.ceil(samples * sound.samplerate / SAMPLE_RATE)
+        sound.seek(int(share * max(sound.frames - needed, 0)))
+        block = resampled(_read(sound, needed, str(path)), sound.samplerate)
+    return block[:samples] if len(block) >= samples else np.resize(block, (samples, FOA_CHANNELS))
+
+
+def read_channels(path: Path, max_seconds: int) -> np.ndarray:
+    return resampled(*_read_start(path, max_seconds))
+
+
 def read_mono(path: Path, max_seconds: int) -> np.ndarray:
-    with _open(str(path)) as sound:
-        # In one piece: soundfile seeks between reads, which garbles MP3.
-        samples = _read(sound, max_seconds * sound.samplerate, str(path))
-        return soxr.resample(samples.mean(axis=1), sound.samplerate, SAMPLE_RATE)
+    samples, rate = _read_start(path, max_seconds)
+    return resampled(samples @ np.full(samples.shape[1], 1 / samples.shape[1], np.float32), rate)
+
+
+def resampled(samples: np.ndarray, rate: float) -> np.ndarray:
+    """Along the first axis, to the project's rate."""
+    samples = np.asarray(samples, np.float32)
+    return samples if rate == SAMPLE_RATE else soxr.resample(samples, rate, SAMPLE_RATE)
 
 
 def write_audio(path: Path, blocks: Iterable[np.ndarray], channels: int, subtype: str) -> None:
@@ -55,9 +73,23 @@ def write_audio(path: Path, blocks: Iterable[np.ndarray], channels: int, subtype
         try:
             with soundfile.SoundFile(partial, "w", SAMPLE_RATE, channels, subtype) as sound:
                 for block in blocks:
-                    sound.write(block)
+                    for start in range(0, len(block), SAMPLE_RATE):
+                        second = block[start : start + SAMPLE_RATE]
+                        sound.write(_to_int16(second) if subtype == "PCM_16" else second)
         except (soundfile.SoundFileError, AssertionError):  # a short write fails an assertion
             raise SeldError(f"{path}: could not be written; is the disk full?") from None
+
+
+def _to_int16(samples: np.ndarray) -> np.ndarray:
+    """NumPy converts several times faster than libsndfile."""
+    whole = np.rint(samples * 2**15).clip(-(2**15), 2**15 - 1).astype(np.int16)
+    return np.column_stack(tuple(np.atleast_2d(whole.T)))
+
+
+def _read_start(path: Path, max_seconds: int) -> tuple[np.ndarray, int]:
+    with _open(str(path)) as sound:
+        # In one piece: soundfile seeks between reads, which garbles MP3.
+        return _read(sound, max_seconds * sound.samplerate, str(path)), sound.samplerate
 
 
 @contextmanager

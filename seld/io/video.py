@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 
 import av
@@ -26,15 +26,19 @@ class VideoInfo:
     rate: Fraction
 
 
+def require_panorama(path: Path, height: int, width: int) -> None:
+    if not 1.9 <= width / max(height, 1) <= 2.15:
+        raise SeldError(
+            f"{path}: {width} x {height} is not an equirectangular panorama, "
+            "which is twice as wide as it is high"
+        )
+
+
 def check_video(path: Path, audio_seconds: float) -> VideoInfo:
     """Refuse video that is not a panorama, or that cannot belong to audio of this length."""
     with _open(path) as (container, stream):
         height, width = stream.codec_context.height, stream.codec_context.width
-        if not 1.9 <= width / max(height, 1) <= 2.15:
-            raise SeldError(
-                f"{path}: {width} x {height} is not an equirectangular panorama, "
-                "which is twice as wide as it is high"
-            )
+        require_panorama(path, height, width)
         if stream.duration and stream.time_base:
             seconds = float(stream.duration * stream.time_base)
         else:
@@ -53,6 +57,24 @@ def pictures_at(
 ) -> Iterator[np.ndarray]:
     """The whole RGB picture on show at each of these rising times, counted from the first frame."""
     scaler = VideoReformatter()
+    for frame, overdue in _frames_at(path, times):
+        if overdue > MAX_MISMATCH_SECONDS + 1:
+            raise SeldError(f"{path}: the pictures end at {frame.time:.1f} s")
+        yield scaler.reformat(frame, width, height, "rgb24", interpolation="AREA").to_ndarray()
+
+
+def clip_pictures(path: Path, rate: int, count: int, side: int) -> Iterator[np.ndarray]:
+    """The first pictures of an ordinary clip, upright, and at most this wide and high."""
+    scaler, times = VideoReformatter(), ((number + 0.5) / rate for number in range(count))
+    for frame, _ in takewhile(lambda shown: shown[1] < 1 / rate, _frames_at(path, times)):
+        scale = min(1, side / max(frame.width, frame.height))
+        width, height = (max(1, round(size * scale)) for size in (frame.width, frame.height))
+        picture = scaler.reformat(frame, width, height, "rgb24", interpolation="AREA").to_ndarray()
+        yield np.rot90(picture, round(frame.rotation / 90))
+
+
+def _frames_at(path: Path, times: Iterable[float]) -> Iterator[tuple[av.VideoFrame, float]]:
+    """The frame on show at each time, and how long after the very last frame that time is."""
     with _open(path) as (container, stream):
         stream.codec_context.thread_type = "AUTO"
         frames = ((f.time, f) for f in container.decode(stream) if f.time is not None)
@@ -63,10 +85,7 @@ def pictures_at(
         for time in times:
             while coming and coming[0] - start <= time:
                 shown, coming = coming, next(frames, None)
-            shown_at, frame = shown
-            if not coming and time > shown_at - start + MAX_MISMATCH_SECONDS + 1:
-                raise SeldError(f"{path}: the pictures end at {shown_at - start:.1f} s")
-            yield scaler.reformat(frame, width, height, "rgb24", interpolation="AREA").to_ndarray()
+            yield shown[1], 0 if coming else time - (shown[0] - start)
 
 
 def write_video(path: Path, pictures: Iterator[np.ndarray], rate: Fraction | int) -> None:

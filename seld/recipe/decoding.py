@@ -17,9 +17,8 @@ from seld.io.tables import write_classes
 from seld.loading.examples import Example
 from seld.metrics.evaluation import ScoringOptions, evaluate
 from seld.progress import progress
-from seld.recipe.corpus import DOWNLOADS
 from seld.recipe.phases import Phase
-from seld.recipe.run import RUN_FORMAT, Run
+from seld.recipe.run import DOWNLOADS, RUN_FORMAT, Run
 from seld.recipe.sets import Sets
 from seld.recipe.share import Share
 from seld.report.results import write_results
@@ -93,7 +92,7 @@ def score(run: Run) -> None:
         "command": _command(run, test),
         "corpus": "smoke excerpts" if run.smoke else Path(test.notes["corpus"]).name,
         "genuine_corpus": test.notes["genuine"],
-        "sounds": run.sounds_origin if decoding.sets.simulated else None,
+        "sounds": decoding.sets.materials.describe_sounds() if decoding.sets.simulated else None,
         "with_video": sum(example.visual is not None for example in decoding.test.examples),
         "seed": run.system.seed,
         "all_but_seed": stamp(
@@ -115,4 +114,6 @@ def _command(run: Run, test: DataDir) -> str:
     words, corpus = ["./run.sh", *run.options], Path(test.notes["corpus"])
     if corpus.parent != DOWNLOADS.absolute():
         words += ["--corpus", str(corpus)]
-    return shlex.join(words + (["--events", str(run.events)] if run.events else []))
+    for name, folder in replace(run.given, corpus=None).to_record().items():
+        words += [f"--{name}", folder]
+    return shlex.join(words)

@@ -1,4 +1,4 @@
-"""Stage 0: the checks that come before any long work."""
+"""Stage 0: the checks that come before any long work, and then the downloads."""
 
 import contextlib
 import logging
@@ -6,16 +6,18 @@ from pathlib import Path
 
 import av
 
-from seld.corpora import starss23
+from seld.corpora import plain, public_rooms, starss23
+from seld.corpora.downloads import fetch
 from seld.errors import SeldError, some_of
 from seld.features.audio import FEATURE_CHANNELS, HOP
 from seld.features.weights import find_weights
 from seld.io.audio import SAMPLE_RATE
+from seld.io.datadir import Recording
 from seld.io.files import require_space
-from seld.recipe.corpus import DOWNLOADS, SPLITS
-from seld.recipe.run import Run
+from seld.recipe import corpus
+from seld.recipe.run import DOWNLOADS, Run
 from seld.recipe.sets import Sets
-from seld.simulation.bank import SoundBank
+from seld.simulation.sox import require_sox
 from seld.spatial import FOA_CHANNELS
 
 log = logging.getLogger(__name__)
@@ -23,43 +25,65 @@ log = logging.getLogger(__name__)
 WAV_BYTES_A_SECOND = SAMPLE_RATE * FOA_CHANNELS * 2
 
 
-def check(run: Run) -> None:
+def check_and_download(run: Run) -> None:
     sets = Sets(run)
-    if "sim_video" in sets.simulated and "libx264" not in av.codecs_available:
-        raise SeldError("simulated video needs H.264: install PyAV's own wheel with pip")
-    if run.events and sets.simulated:
-        bank = SoundBank.scan(run.events, run.system.corpus.classes)
-        if bank.absent_classes:
-            log.info("%s has no sounds of %s", run.events, some_of(bank.absent_classes))
-    _check_space(run, sets)
+    if sets.simulated:
+        _check_materials(sets)
+    needs = _still_to_write(run, sets)
+    log.info("scenes and features still to write: about %.1f GB", sum(needs.values()) / 1e9)
+    for folder in needs:
+        require_space(folder, _on_the_disk_of(folder, needs))
     if run.system.uses_video:
         log.info("ResNet-50's weights: %s", find_weights(run.system.visual_features.weights))
+    downloads = corpus.downloads(run) + (sets.materials.downloads() if sets.simulated else [])
+    fetch(downloads, DOWNLOADS, reserved=_on_the_disk_of(DOWNLOADS, needs))
+    corpus.generate(run)
 
 
-def _check_space(run: Run, sets: Sets) -> None:
+def _check_materials(sets: Sets) -> None:
+    given, materials = sets.run.given, sets.materials
+    if sets.system.simulation.scene.uses_sox:
+        require_sox()
+    if materials.with_video and "libx264" not in av.codecs_available:
+        raise SeldError("simulated video needs H.264: install PyAV's own wheel with pip")
+    if given.events and materials.bank.absent_classes:
+        log.info("%s has no sounds of %s", given.events, some_of(materials.bank.absent_classes))
+    if given.rirs:
+        log.info("%s: %s", given.rirs, some_of([survey.name for survey in materials.surveys]))
+    if given.pictures and materials.with_video and materials.pictures:
+        log.info("%s: %s", given.pictures, materials.pictures.summary())
+
+
+def _still_to_write(run: Run, sets: Sets) -> dict[Path, float]:
     """What this run has on disk already counts as done, so that a rerun is not refused for it."""
-    real, download = 0.0, 0.0
-    if run.corpus:
-        splits = starss23.find_recordings(run.corpus).values()
-        size = sum(Path(r.audio).stat().st_size for split in splits for r in split)
-        real = 0 if run.smoke else size / WAV_BYTES_A_SECOND
-    elif run.system.corpus.source == "starss23":
-        real = starss23.HOURS * 3600
-        download = starss23.AUDIO_BYTES - _bytes_in(DOWNLOADS / starss23.NAME)
+    real = starss23.HOURS * 3600 if run.system.corpus.source == "starss23" else 0.0
+    if run.given.corpus:
+        real = sum(map(_seconds_by_size, starss23.find_recordings(run.given.corpus).values()))
+    if corpus.uses_synthetic(run):
+        folder = run.given.synthetic
+        real += (
+            _seconds_by_size(plain.find_recordings(folder)) if folder else plain.SYNTHETIC_SECONDS
+        )
     simulated = sum(map(sets.scene_count, sets.simulated)) * run.system.simulation.scene.seconds
     feature_rate = SAMPLE_RATE / HOP * FEATURE_CHANNELS * run.system.audio_features.mel_bands * 4
-    scenes, features = simulated * WAV_BYTES_A_SECOND, (real + simulated) * feature_rate
-    for name in *sets.simulated, *SPLITS:
+    features = (simulated + real * (not run.smoke)) * feature_rate
+    scenes: float = simulated * WAV_BYTES_A_SECOND
+    if sets.simulated:
+        converted = sum(public_rooms.CONVERTED_BYTES[name] for name in sets.materials.public_rooms)
+        scenes += max(0, converted - _bytes_in(run.data / "rooms"))
+    for name in *sets.simulated, *corpus.SPLITS, corpus.SYNTHETIC:
         with contextlib.suppress(SeldError):  # nothing of this set is there yet
-            features -= _bytes_in(sets.audio_folder(name))
             scenes -= _bytes_in(sets.folder(name))
+            features -= _bytes_in(sets.audio_folder(name))
+    return {folder: size for folder, size in ((run.data, scenes), (run.dump, features)) if size > 0}
 
-    needs = {DOWNLOADS: download, run.data: scenes, run.dump: features}
-    needs = {folder: size for folder, size in needs.items() if size > 0}
-    log.info("still to write: about %.1f GB", sum(needs.values()) / 1e9)
-    for folder in needs:
-        together = {f"{f}/": size for f, size in needs.items() if _disk_of(f) == _disk_of(folder)}
-        require_space(folder, together)
+
+def _seconds_by_size(recordings: list[Recording]) -> float:
+    return sum(Path(r.audio).stat().st_size for r in recordings) / WAV_BYTES_A_SECOND
+
+
+def _on_the_disk_of(folder: Path, needs: dict[Path, float]) -> dict[str, float]:
+    return {f"{f}/": size for f, size in needs.items() if _disk_of(f) == _disk_of(folder)}
 
 
 def _bytes_in(folder: Path) -> int:

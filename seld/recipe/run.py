@@ -1,8 +1,10 @@
 """One run of one system: its settings, and where its results go. Paths are from the recipe."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from seld import config
 from seld.errors import SeldError
@@ -12,14 +14,37 @@ from seld.system import System
 
 RUN_FORMAT = 1
 SIMULATION_STAGE = 2
+DOWNLOADS = Path("downloads")
+
+
+@dataclass(frozen=True)
+class Given:
+    """The folders that run.sh's options of the same names, or db.sh, point at."""
+
+    corpus: Path | None = None
+    synthetic: Path | None = None
+    events: Path | None = None
+    rirs: Path | None = None
+    pictures: Path | None = None
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Given":
+        return cls(**{name: Path(record[name]) for name in vars(cls()) if record.get(name)})
+
+    def to_record(self) -> dict[str, str]:
+        return {name: str(path) for name, path in vars(self).items() if path}
+
+    @property
+    def materials(self) -> "Given":
+        """Those that stage 2 reads."""
+        return replace(self, corpus=None, synthetic=None)
 
 
 @dataclass(frozen=True)
 class Run:
     folder: Path
     system: System
-    corpus: Path | None = None  # as given by --corpus or db.sh
-    events: Path | None = None
+    given: Given = Given()
     options: tuple[str, ...] = ()  # of run.sh, other than the paths and the stages
     smoke: bool = False
 
@@ -40,13 +65,8 @@ class Run:
         return self.folder / "decode_test"
 
     @property
-    def sounds_record(self) -> Path:
+    def materials_record(self) -> Path:
         return self.data / "sounds.json"
-
-    @property
-    def sounds_origin(self) -> str:
-        stand_in = "generated tones" if self.smoke else "the training recordings"
-        return str(self.events or f"{stand_in} (no --events)")
 
     def save(self) -> None:
         """Write the settings down whole, for the stages and their tasks to read."""
@@ -54,8 +74,7 @@ class Run:
         write_record(
             self.folder / "run.json",
             RUN_FORMAT,
-            corpus=self.corpus and str(self.corpus),
-            events=self.events and str(self.events),
+            **self.given.to_record(),
             options=self.options,
             smoke=self.smoke,
         )
@@ -64,17 +83,17 @@ class Run:
     def load(cls, folder: Path) -> "Run":
         if not (record := read_record(folder / "run.json", RUN_FORMAT)):
             raise SeldError(f"{folder}: not set up; stages are started by run.sh")
-        corpus, events = (record[key] and Path(record[key]) for key in ("corpus", "events"))
         system = config.load(System, folder / "config.yaml")
-        return cls(folder, system, corpus, events, tuple(record["options"]), record["smoke"])
+        return cls(
+            folder, system, Given.from_record(record), tuple(record["options"]), record["smoke"]
+        )
 
 
 def configure(
     name: str,
     tag: str,
     overrides: str,
-    corpus: Path | None,
-    events: Path | None,
+    given: Given,
     smoke: bool,
     first_stage: int,
 ) -> Run:
@@ -86,14 +105,16 @@ def configure(
         known = sorted(file.stem for file in Path("conf").glob("*.yaml"))
         raise SeldError(f"--system {name}: there is no {path}; the systems are {', '.join(known)}")
     folder = Path("exp", "_".join(filter(None, (name, tag, "smoke" * smoke))))
-    given = {"--system": name, "--tag": tag, "--set": overrides, "--smoke": "true" * smoke}
-    options = tuple(word for option in given.items() if option[1] for word in option)
+    typed = {"--system": name, "--tag": tag, "--set": overrides, "--smoke": "true" * smoke}
+    options = tuple(word for option in typed.items() if option[1] for word in option)
     system = config.load(System, path, overrides)
     if smoke:
         system = shortened(system)
-    run = Run(folder, system, corpus, events, options, smoke)
-    if not events and first_stage > SIMULATION_STAGE:  # go on with the scenes that are there
-        records = folder / "run.json", run.sounds_record
-        earlier = next(filter(None, (read_record(record, RUN_FORMAT) for record in records)), {})
-        run = replace(run, events=Path(earlier["events"]) if earlier.get("events") else None)
+    run = Run(folder, system, given, options, smoke)
+    if first_stage > SIMULATION_STAGE:  # go on with the scenes that are there
+        records = filter(Path.exists, (folder / "run.json", run.materials_record))
+        earlier = Given.from_record(next((read_record(r, RUN_FORMAT) for r in records), {}))
+        run = replace(
+            run, given=Given.from_record(earlier.materials.to_record() | given.to_record())
+        )
     return run

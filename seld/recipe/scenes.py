@@ -2,36 +2,32 @@
 
 import logging
 
-from seld.errors import SeldError, some_of
-from seld.io.files import atomic_folder, write_record
+from seld.errors import some_of
+from seld.io.files import write_record
 from seld.progress import progress
 from seld.recipe.run import RUN_FORMAT, Run
 from seld.recipe.sets import AUGMENTED, Sets, original_of
 from seld.recipe.share import Share
-from seld.simulation.harvest import harvest_sounds
 from seld.simulation.scene_set import SceneSet
-from seld.simulation.toy import write_sounds
 
 log = logging.getLogger(__name__)
 
 
-def plan(run: Run) -> None:
+def ungathered(run: Run, share: Share) -> bool:
     sets = Sets(run)
     if not sets.simulated:
-        log.info("this system trains on no simulated data")
-        return
-    if not run.events and not (folder := sets.harvested_sounds).exists():
-        with atomic_folder(folder) as partial:
-            if run.smoke:  # its few seconds may hold no source that sounds alone
-                write_sounds(partial, len(run.system.corpus.classes), seed=0)
-            elif not harvest_sounds(sets.data("train"), partial):
-                raise SeldError("no source ever sounds alone in data/train; give --events DIR")
-    log.info("%d sounds, from %s", sum(map(len, sets.bank.clips)), run.sounds_origin)
-    if sets.bank.absent_classes:
-        log.info("no sounds, and so no scenes, of %s", some_of(sets.bank.absent_classes))
+        return False
+    if sets.materials.unmade() or sets.materials.is_unweeded():
+        return True
+    return not all(sets.scenes(name).is_ready() for name in sets.simulated)
+
+
+def gather(run: Run, share: Share) -> None:
+    """Cut out sounds and pictures, convert the rooms, and check them all."""
+    sets = Sets(run)
+    sets.materials.make()
     for name in sets.simulated:
         sets.scenes(name).claim()
-    write_record(run.sounds_record, RUN_FORMAT, events=run.events and str(run.events))
 
 
 def pending(run: Run, share: Share) -> list[tuple[SceneSet, int]]:
@@ -49,8 +45,21 @@ def render(run: Run, share: Share) -> None:
 
 def finish(run: Run) -> None:
     sets = Sets(run)
+    if not sets.simulated:
+        log.info("this system trains on no simulated data")
+        return
+    materials, bank = sets.materials, sets.materials.bank
+    counts = sum(map(len, bank.clips)), len(bank.interferers)
+    log.info("%d sounds and %d interferers, from %s", *counts, materials.describe_sounds())
+    if bank.absent_classes:
+        log.info("no sounds, and so no scenes, of %s", some_of(bank.absent_classes))
+    if materials.surveys:
+        log.info("measured rooms: %s", some_of([survey.name for survey in materials.surveys]))
+    if materials.with_video and materials.pictures:
+        log.info("%s", materials.pictures.summary())
     for scenes in map(sets.scenes, sets.simulated):
         log.info("%s: %s", scenes.folder, scenes.finish().summary())
+    write_record(run.materials_record, RUN_FORMAT, **run.given.materials.to_record())
 
 
 def augment(run: Run) -> None:

@@ -3,17 +3,17 @@
 A folder's name ends in a stamp of its settings, so systems share it exactly where those agree.
 """
 
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 
 from seld.errors import SeldError
 from seld.features.dump import AudioDump, Dump, VisualDump
 from seld.io.datadir import DataDir
 from seld.loading.examples import FeatureSet
-from seld.recipe.corpus import preparation_notes
+from seld.recipe.corpus import SYNTHETIC, preparation_notes, synthetic_notes
+from seld.recipe.materials import Materials
 from seld.recipe.run import Run
-from seld.simulation.bank import SoundBank
-from seld.simulation.scene_set import SceneRecipe, SceneSet
+from seld.simulation.scene_set import SceneSet
 from seld.stamps import NAME_DIGITS, stamp
 
 AUGMENTED = "_aug"
@@ -28,6 +28,7 @@ class Sets:
     def __init__(self, run: Run) -> None:
         self.run, self.system = run, run.system
         self._read: dict[str, DataDir] = {}
+        self.materials = Materials(run, partial(self.data, "train"))
         self._notes_for = cache(partial(preparation_notes, run))  # one scan serves all three splits
 
     @property
@@ -35,25 +36,12 @@ class Sets:
         originals = {original_of(name) for name in self.system.training_sets}
         return sorted(name for name in originals if name.startswith(SIMULATED))
 
-    @property
-    def harvested_sounds(self) -> Path:
-        """Where the sounds that stand in for --events are cut to."""
-        sources = [(r.name, Path(r.audio), r.labels) for r in self.data("train").recordings]
-        return self.run.data / f"sounds_{stamp(sources)[:NAME_DIGITS]}"
-
-    @cached_property
-    def bank(self) -> SoundBank:
-        if not self.run.events and not self.harvested_sounds.is_dir():
-            raise SeldError(f"{self.harvested_sounds}: missing; run stage 2")
-        return SoundBank.scan(self.run.events or self.harvested_sounds, self.system.corpus.classes)
-
     def scene_count(self, name: str) -> int:
         settings = self.system.simulation
         return settings.video_scenes if name == "sim_video" else settings.audio_scenes
 
     def scenes(self, name: str) -> SceneSet:
-        settings, count = self.system.simulation, self.scene_count(name)
-        recipe = SceneRecipe(self.bank, settings.scene, settings.seed, video=name == "sim_video")
+        recipe, count = self.materials.recipe(video=name == "sim_video"), self.scene_count(name)
         folder = self.run.data / f"{name}_{stamp(recipe, count)[:NAME_DIGITS]}"
         return SceneSet(folder, recipe, count)
 
@@ -110,5 +98,8 @@ class Sets:
             return set(data.recordings) == set(self.data(original_of(name)).augmented().recordings)
         if name.startswith(SIMULATED):
             return True  # its folder's name vouches for it
-        corpus = self.run.corpus or data.notes.get("corpus")
+        if name == SYNTHETIC:
+            folder = self.run.given.synthetic or Path(data.notes["corpus"])
+            return synthetic_notes(self.run, folder).items() <= data.notes.items()
+        corpus = self.run.given.corpus or data.notes.get("corpus")
         return corpus is not None and self._notes_for(Path(corpus)).items() <= data.notes.items()

@@ -1,5 +1,6 @@
 """Smoke runs: a system at its real size, on a few seconds of data and for a few steps."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +18,11 @@ CPU_BATCH = 2
 
 
 def shortened(system: System) -> System:
-    scene = replace(system.simulation.scene, seconds=SECONDS, density=1.0)
+    """It also needs no download and no SoX."""
+    scene = replace(
+        system.simulation.scene, seconds=SECONDS, density=1.0, pitch_semitones=0, tempo=0
+    )
+    simulation = replace(system.simulation, audio_scenes=2, video_scenes=1, scene=scene)
     pretrain, finetune = (
         phase and replace(phase, steps=STEPS, epochs=None, validate_every=STEPS - 1)
         for phase in (system.pretrain, system.finetune)
@@ -25,7 +30,7 @@ def shortened(system: System) -> System:
     return replace(
         system,
         corpus=replace(system.corpus, source="generated"),
-        simulation=replace(system.simulation, audio_scenes=2, video_scenes=1, scene=scene),
+        simulation=replace(simulation, sounds="training", rooms=("shoebox",)),
         pretrain=pretrain,
         finetune=finetune,
     )
@@ -37,7 +42,7 @@ def for_a_cpu(phase: PhaseSettings) -> PhaseSettings:
     return replace(phase, batch_size=CPU_BATCH, micro_batch_size=1 if accumulates else None)
 
 
-def excerpts(recordings: list[Recording], folder: Path) -> list[Recording]:
+def excerpts(recordings: Sequence[Recording], folder: Path) -> list[Recording]:
     """From the first recording with video and the first without, where their labels begin."""
     firsts = {bool(recording.video): recording for recording in reversed(recordings)}
     made = []

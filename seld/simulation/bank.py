@@ -1,20 +1,21 @@
 """A folder of sounds with a sub-folder for each class."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+import filecmp
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
 
-from seld.errors import SeldError, some_of
-from seld.events.forms import MAX_CLASSES
+from seld.errors import SeldError
 from seld.io.audio import AUDIO_SUFFIXES, FRAME_SAMPLES, read_mono
-from seld.io.files import find_files, is_litter
 from seld.progress import check_all
+from seld.simulation.class_folders import ClassFolders, sub_folders
 
+INTERFERERS, HELD_OUT = "interferers", "test"
 MAX_CLIP_SECONDS = 60  # the rest of a longer clip is not used
 SOUNDING_DB = 28  # below the clip's loudest frame
 LONGEST_PAUSE_FRAMES = 2  # shorter pauses, as between words or steps, are part of the sound
@@ -24,41 +25,59 @@ LONGEST_PAUSE_FRAMES = 2  # shorter pauses, as between words or steps, are part 
 class SoundBank:
     classes: tuple[str, ...]
     clips: tuple[tuple[Path, ...], ...]  # for each class; a class may have none
+    interferers: tuple[Path, ...] = ()
+    other_split: tuple[Path, ...] = field(default=(), compare=False)
 
     @classmethod
-    def scan(cls, folder: Path, classes: Sequence[str] = ()) -> "SoundBank":
-        """Sub-folders are named like `03_telephone`, `3` or `telephone`.
-
-        Without a class list, unnumbered ones are numbered in alphabetical order.
-        """
-        if not folder.is_dir():
-            raise SeldError(f"{folder}: no such folder")
-        folders = sorted(p for p in folder.iterdir() if p.is_dir() and not is_litter(p.name))
-        if not folders:
+    def scan(cls, folder: Path, classes: Sequence[str] = (), held_out: bool = False) -> "SoundBank":
+        """Clips in a sub-folder named test, above or below the classes', are the held-out ones."""
+        splits = {path.name.lower(): path for path in sub_folders(folder)}
+        is_split_above = "train" in splits and splits.keys() <= {"train", "valid", HELD_OUT}
+        roots = (
+            [splits[s] for s in ("train", HELD_OUT) if s in splits] if is_split_above else [folder]
+        )
+        clips: dict[int, list[Path]] = defaultdict(list)
+        interferers = []
+        for root in roots:
+            found = ClassFolders.scan(root, classes, AUDIO_SUFFIXES, INTERFERERS)
+            classes = found.classes
+            interferers += found.extras
+            for class_id, files in enumerate(found.files):
+                clips[class_id] += files
+        if not any(clips.values()):
             raise SeldError(f"{folder}: expected a sub-folder of sounds for each class")
-        classes = tuple(classes) or _classes_of(folders)
-        clips: list[list[Path]] = [[] for _ in classes]
-        for path in folders:
-            found = find_files(path, AUDIO_SUFFIXES)
-            if not found:
-                raise SeldError(f"{path}: holds no audio files")
-            clips[_class_id(path, classes)] += found
-        return cls(classes, tuple(map(tuple, clips)))
+
+        def of_split(paths: Iterable[Path], wanted: bool) -> tuple[Path, ...]:
+            return tuple(path for path in paths if _is_held_out(path, folder) == wanted)
+
+        chosen = tuple(of_split(files, held_out) for files in clips.values())
+        if not any(chosen):
+            place = "in" if held_out else "outside"
+            raise SeldError(f"{folder}: has no clips {place} sub-folders named {HELD_OUT}")
+        others = of_split(chain(interferers, *clips.values()), not held_out)
+        return cls(tuple(classes), chosen, of_split(interferers, held_out), others)
 
     @property
     def absent_classes(self) -> list[str]:
         return [name for name, clips in zip(self.classes, self.clips, strict=True) if not clips]
 
+    @property
+    def paths(self) -> list[Path]:
+        return [*chain(*self.clips), *self.interferers]
+
     def check(self) -> None:
         """Open every clip now: removing a bad one later would change every scene."""
-        paths = [path for clips in self.clips for path in clips]
-        check_all(lambda path: len(load_clip(path)), paths, "sounds")  # the samples are not kept
+        _refuse_shared_clips(self.paths, self.other_split)
+        check_all(lambda path: len(load_clip(path)), self.paths, "sounds")  # no samples are kept
 
     def draw(self, rng: np.random.Generator) -> tuple[int, np.ndarray]:
         """A class, each as likely as the next, and one of its clips."""
         class_id = int(rng.choice([index for index, clips in enumerate(self.clips) if clips]))
         clips = self.clips[class_id]
         return class_id, load_clip(clips[rng.integers(len(clips))])
+
+    def draw_interferer(self, rng: np.random.Generator) -> tuple[None, np.ndarray]:
+        return None, load_clip(self.interferers[rng.integers(len(self.interferers))])
 
 
 @lru_cache(maxsize=512)
@@ -90,38 +109,15 @@ def sounding_frames(levels: np.ndarray) -> np.ndarray:
     return sounding
 
 
-def _number_and_name(folder: Path) -> tuple[int | None, str]:
-    found = re.fullmatch(r"(\d+)(?:[-_. ]+(.*))?", folder.name)
-    return (int(found[1]), found[2] or "") if found else (None, folder.name)
+def _is_held_out(path: Path, folder: Path) -> bool:
+    return any(part.lower() == HELD_OUT for part in path.relative_to(folder).parts[:-1])
 
 
-def _simplified(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold()
-
-
-def _classes_of(folders: list[Path]) -> tuple[str, ...]:
-    parsed = [_number_and_name(folder) for folder in folders]
-    numbered = {number: name for number, name in parsed if number is not None}
-    if not numbered:
-        return tuple(sorted((name for _, name in parsed), key=str.casefold))
-    if len(numbered) < len(folders) or max(numbered) >= MAX_CLASSES:
-        raise SeldError(
-            f"{folders[0].parent}: give each sub-folder its own class number "
-            f"below {MAX_CLASSES}, or give none a number"
-        )
-    return tuple(numbered.get(number) or f"class {number}" for number in range(max(numbered) + 1))
-
-
-def _class_id(folder: Path, classes: tuple[str, ...]) -> int:
-    number, name = _number_and_name(folder)
-    named = [i for i, known in enumerate(classes) if _simplified(known) == _simplified(name)]
-    if number is None and len(named) == 1:
-        return named[0]
-    if number is None or number >= len(classes):
-        raise SeldError(
-            f"{folder}: is none of the classes; start its name with a class number "
-            f"from 0 to {len(classes) - 1}, or name it after one of {some_of(classes)}"
-        )
-    if named and number not in named:
-        raise SeldError(f"{folder}: '{name}' is class {named[0]}, not {number}; rename it")
-    return number
+def _refuse_shared_clips(used: Sequence[Path], kept_apart: Sequence[Path]) -> None:
+    by_size = defaultdict(list)
+    for path in kept_apart:
+        by_size[path.stat().st_size].append(path)
+    for path in used:
+        for other in by_size[path.stat().st_size]:
+            if filecmp.cmp(path, other, shallow=False):
+                raise SeldError(f"{path}: is also {other}, in the other split; remove one")

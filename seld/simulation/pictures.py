@@ -1,48 +1,83 @@
-"""A scene's 360-degree video: each source is a ball, in its class's colours, on a backdrop."""
+"""Stills and clips to show sources by, in a sub-folder a class, and panoramas to show them on."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+from PIL import Image, ImageOps
 
-from seld.simulation.scene import Scene
-from seld.spatial import pixel_directions
+from seld.errors import SeldError
+from seld.events.table import FRAMES_PER_SECOND
+from seld.io.video import VIDEO_SUFFIXES, clip_pictures, require_panorama
+from seld.progress import check_all
+from seld.simulation.class_folders import ClassFolders
 
-BALL_RADIUS = 0.25  # metres
-BACKDROP_WAVES = 12
-
-
-def render_pictures(scene: Scene, height: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """One for each label frame. A source is in view from its first frame to its last."""
-    directions = pixel_directions(height, 2 * height).astype(np.float32).reshape(-1, 3)
-    backdrop = _backdrop(directions, rng)
-    for frame in range(scene.frames):
-        picture = backdrop.copy()
-        in_view = [
-            (source.path[frame - source.start], source.class_id)
-            for source in scene.sources
-            if 0 <= frame - source.start < len(source.sounding)
-        ]
-        for position, class_id in sorted(in_view, key=lambda seen: -np.linalg.norm(seen[0])):
-            distance = float(np.linalg.norm(position))
-            radius = np.arcsin(min(BALL_RADIUS / distance, 1))
-            nearness = directions @ (position / distance).astype(np.float32)
-            covered = np.flatnonzero(nearness > np.cos(radius))
-            colours = _ring_colours(class_id)
-            rings = np.arccos(np.minimum(nearness[covered], 1)) / radius * len(colours)
-            picture[covered] = colours[np.minimum(rings.astype(int), len(colours) - 1)]
-        yield picture.reshape(height, 2 * height, 3)
+PANORAMAS = "panoramas"
+STILL_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
+MAX_CLIP_SECONDS = 5
+SOFT_EDGE = 0.08  # of a picture's sides: a hard edge would give every source away
 
 
-@cache
-def _ring_colours(class_id: int) -> np.ndarray:
-    """Light and dark by turns, so that a ball stands out from any backdrop."""
-    hues = np.random.default_rng(class_id).integers(0, 70, (4, 3))
-    return np.where(np.arange(4)[:, None] % 2, 255 - hues, hues).astype(np.uint8)
+@dataclass(frozen=True)
+class PictureBank:
+    pictures: tuple[tuple[Path, ...], ...]  # for each class; a class may have none
+    panoramas: tuple[Path, ...]
+
+    @classmethod
+    def scan(cls, folder: Path, classes: Sequence[str]) -> "PictureBank":
+        found = ClassFolders.scan(folder, classes, STILL_SUFFIXES + VIDEO_SUFFIXES, PANORAMAS)
+        return cls(tuple(map(tuple, found.files)), tuple(found.extras))
+
+    @classmethod
+    def of_user(cls, folder: Path | None, classes: Sequence[str]) -> "PictureBank | None":
+        bank = cls.scan(folder, classes) if folder else None
+        if bank and not (any(bank.pictures) or bank.panoramas):
+            raise SeldError(f"{folder}: expected a sub-folder of pictures for each class")
+        return bank
+
+    def summary(self) -> str:
+        lacking = sum(not pictures for pictures in self.pictures)
+        counts = f"{sum(map(len, self.pictures))} pictures and {len(self.panoramas)} panoramas"
+        return counts + (
+            f"; {lacking} classes have none, and are drawn as balls" if lacking else ""
+        )
+
+    def check(self) -> None:
+        def open_small(path: Path) -> object:
+            return load_panorama(path, 8) if path in self.panoramas else load_sprite(path, 8)
+
+        paths = [path for group in (*self.pictures, self.panoramas) for path in group]
+        check_all(open_small, paths, "pictures")
 
 
-def _backdrop(directions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Patches of muted colour, with edges, as walls and furniture have."""
-    waves = np.sin(directions @ rng.normal(0, 2.5, (3, BACKDROP_WAVES)) + rng.uniform(0, 7))
-    colours = np.sign(waves) @ rng.normal(0, 6, (BACKDROP_WAVES, 3)) + rng.uniform(105, 150)
-    return colours.clip(85, 170).astype(np.uint8)
+def load_sprite(path: Path, side: int) -> list[Image.Image]:
+    """RGBA frames, at most this wide and high. One with no transparency gets a soft edge."""
+    frames = _frames(path, side, MAX_CLIP_SECONDS * FRAMES_PER_SECOND)
+    if frames[0].getchannel("A").getextrema()[0] == 255:
+        across, down = ((np.arange(size) + 0.5) / size for size in frames[0].size)
+        edges = np.minimum.outer(np.minimum(down, 1 - down), np.minimum(across, 1 - across))
+        alpha = Image.fromarray((255 * np.minimum(edges / SOFT_EDGE, 1)).astype(np.uint8))
+        for frame in frames:
+            frame.putalpha(alpha)
+    return frames
+
+
+def load_panorama(path: Path, height: int) -> np.ndarray:
+    (first,) = _frames(path, max(2 * height, 512), 1)
+    require_panorama(path, first.height, first.width)
+    return np.asarray(first.convert("RGB").resize((2 * height, height)))
+
+
+def _frames(path: Path, side: int, count: int) -> list[Image.Image]:
+    if path.suffix.lower() in VIDEO_SUFFIXES:
+        clip = clip_pictures(path, FRAMES_PER_SECOND, count, side)
+        return [Image.fromarray(picture).convert("RGBA") for picture in clip]
+    try:
+        with Image.open(path) as file:
+            file.draft(None, (side, side))
+            still = ImageOps.exif_transpose(file).convert("RGBA")
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise SeldError(f"{path}: not readable as a picture ({error})") from None
+    still.thumbnail((side, side))
+    return [still]

@@ -1,6 +1,6 @@
 """What sounds in a scene, when, and where."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,23 +9,29 @@ from scipy import fft
 
 from seld.events.table import FRAMES_PER_SECOND, Events
 from seld.io.audio import FRAME_SAMPLES, SAMPLE_RATE
+from seld.rooms.room import Motion, Room
+from seld.simulation import sox
 from seld.simulation.bank import SoundBank, frame_levels, sounding_frames, whole_frames
-from seld.simulation.room import Room
+from seld.simulation.convolution import Piece, add_convolved
 from seld.simulation.settings import SceneSettings
 from seld.spatial import to_unit
 
 FADE_SAMPLES = 120
 REPEAT_PAUSE_FRAMES = (0, 3, 4, 5)  # none so short that it would be labelled
 DIRECTIVITY_FACTORS = (1, 3)  # a talker's is about 2: it excites the room half as much
+COLOURING_TAPS = 1024
+_FILTER_PITCHES = np.log(fft.rfftfreq(COLOURING_TAPS, 1 / SAMPLE_RATE) + 1)
 _COLOURING_PITCHES = np.log(np.geomspace(100, SAMPLE_RATE / 2, 8))
+_DrawClip = Callable[[np.random.Generator], tuple[int | None, np.ndarray]]
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    class_id: int
+    class_id: int | None  # None for an interferer, which gets no label
     start: int  # the first frame
     samples: np.ndarray  # as heard at 1 m in free field; silent wherever `sounding` is false
     sounding: np.ndarray  # for each frame
+    spots: np.ndarray  # the room's own names for the positions
     positions: np.ndarray  # at the middle of each frame; just one if the source is still
     reflected_gain: float
 
@@ -42,12 +48,18 @@ class Scene:
     background_level: float
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, bank: SoundBank, settings: SceneSettings) -> "Scene":
-        room = Room.draw(rng, settings.rt60)
+    def draw(
+        cls, rng: np.random.Generator, bank: SoundBank, room: Room, settings: SceneSettings
+    ) -> "Scene":
+        layers: list[tuple[_DrawClip, float]] = [
+            (bank.draw, settings.density)
+        ] * settings.max_overlap
+        if bank.interferers and settings.interferer_density:
+            layers.append((bank.draw_interferer, settings.interferer_density))
         sources = [
-            _draw_source(rng, bank, room, settings, start, frames)
-            for _ in range(settings.max_overlap)
-            for start, frames in _draw_layer(rng, settings)
+            _draw_source(rng, draw_clip, room, settings, start, frames)
+            for draw_clip, density in layers
+            for start, frames in _draw_layer(rng, settings, density)
         ]
         background_level = 10 ** (rng.uniform(*settings.background_level) / 20)
         return cls(settings.seconds * FRAMES_PER_SECOND, room, sources, background_level)
@@ -55,6 +67,8 @@ class Scene:
     def events(self) -> Events:
         parts = []
         for number, source in enumerate(self.sources):
+            if source.class_id is None:
+                continue
             frames = np.flatnonzero(source.sounding)
             positions, each = source.path[frames], np.ones_like(frames)
             parts.append(
@@ -69,10 +83,12 @@ class Scene:
         return Events.concatenate(parts).in_order()
 
 
-def _draw_layer(rng: np.random.Generator, settings: SceneSettings) -> Iterator[tuple[int, int]]:
+def _draw_layer(
+    rng: np.random.Generator, settings: SceneSettings, density: float
+) -> Iterator[tuple[int, int]]:
     """The first frames and lengths of events that follow each other."""
     end = settings.seconds * FRAMES_PER_SECOND
-    mean_gap = np.mean(settings.event_seconds) * (1 / settings.density - 1) * FRAMES_PER_SECOND
+    mean_gap = np.mean(settings.event_seconds) * (1 / density - 1) * FRAMES_PER_SECOND
     start = int(rng.exponential(mean_gap) * rng.random())
     while start < end:
         frames = round(rng.uniform(*settings.event_seconds) * FRAMES_PER_SECOND)
@@ -82,40 +98,53 @@ def _draw_layer(rng: np.random.Generator, settings: SceneSettings) -> Iterator[t
 
 def _draw_source(
     rng: np.random.Generator,
-    bank: SoundBank,
+    draw_clip: _DrawClip,
     room: Room,
     settings: SceneSettings,
     start: int,
     frames: int,
 ) -> Source:
-    class_id, clip = bank.draw(rng)
-    samples = _fill(rng, clip, frames, settings.resampling)
+    class_id, clip = draw_clip(rng)
+    samples = _fill(rng, clip, frames, settings)
     sounding = sounding_frames(frame_levels(samples))
     samples = _colour(rng, samples, settings.colouring_db) * _gate(sounding)
     if sounding.any():
         level = 10 ** (rng.uniform(*settings.level_at_1m) / 20)
         samples *= level / np.sqrt(np.square(frame_levels(samples)[sounding]).mean())
-    positions = _draw_path(rng, room, settings, frames)
+    motion = Motion(settings.distance, settings.moving_share, settings.max_speed)
+    spots = room.draw_spots(rng, motion, frames)
     reflected_gain = rng.uniform(*DIRECTIVITY_FACTORS) ** -0.5
-    return Source(class_id, start, samples, sounding, positions, reflected_gain)
+    return Source(class_id, start, samples, sounding, spots, room.positions(spots), reflected_gain)
 
 
-def _fill(rng: np.random.Generator, clip: np.ndarray, frames: int, resampling: float) -> np.ndarray:
+def _fill(
+    rng: np.random.Generator, clip: np.ndarray, frames: int, settings: SceneSettings
+) -> np.ndarray:
     """An excerpt of a long clip, or a short one repeated, so that all classes sound as long."""
-    length, speed = frames * FRAME_SAMPLES, 1 + rng.uniform(-resampling, resampling)
-    needed = int(length * speed)
+    length, speed = (
+        frames * FRAME_SAMPLES,
+        1 + rng.uniform(-settings.resampling, settings.resampling),
+    )
+    tempo = 1 + rng.uniform(-settings.tempo, settings.tempo) if settings.uses_sox else 1
+    needed = int(length * speed * tempo)
     offset = rng.integers(max(len(clip) - needed, 0) + 1)
-    excerpt = soxr.resample(clip[offset : offset + needed], SAMPLE_RATE * speed, SAMPLE_RATE, "LQ")
+    excerpt = clip[offset : offset + needed]
+    if settings.uses_sox:
+        excerpt = sox.shifted(excerpt, rng.uniform(-1, 1) * settings.pitch_semitones, tempo)
+    if settings.resampling:
+        excerpt = soxr.resample(excerpt, SAMPLE_RATE * speed, SAMPLE_RATE, "LQ")
     pause = int(rng.choice(REPEAT_PAUSE_FRAMES)) * FRAME_SAMPLES
     return np.resize(np.pad(whole_frames(excerpt), (0, pause)), length)
 
 
 def _colour(rng: np.random.Generator, samples: np.ndarray, spread_db: float) -> np.ndarray:
-    length = fft.next_fast_len(len(samples) + FRAME_SAMPLES, real=True)
-    pitch = np.log(fft.rfftfreq(length, 1 / SAMPLE_RATE) + 1)
+    """A random, smooth equalisation, with no delay."""
     knots = 10 ** (rng.normal(0, spread_db, len(_COLOURING_PITCHES)) / 20)
-    gains = np.interp(pitch, _COLOURING_PITCHES, knots).astype(np.float32)
-    return fft.irfft(fft.rfft(samples, length) * gains, length)[: len(samples)]
+    gains = np.interp(_FILTER_PITCHES, _COLOURING_PITCHES, knots)
+    taps = fft.fftshift(fft.irfft(gains.astype(np.float32)))
+    coloured = np.zeros((1, COLOURING_TAPS // 2 + len(samples)), np.float32)
+    add_convolved(coloured, [Piece(0, samples)], taps[None, None])
+    return coloured[0, COLOURING_TAPS // 2 :]
 
 
 def _gate(sounding: np.ndarray) -> np.ndarray:
@@ -126,18 +155,3 @@ def _gate(sounding: np.ndarray) -> np.ndarray:
     gate[steps[:-1] > 0, :FADE_SAMPLES] = fade
     gate[steps[1:] < 0, -FADE_SAMPLES:] = fade[::-1]
     return gate.ravel()
-
-
-def _draw_path(
-    rng: np.random.Generator, room: Room, settings: SceneSettings, frames: int
-) -> np.ndarray:
-    """A moving source goes to and fro on a line, and around the array where the line nears it."""
-    origin = room.draw_position(rng, settings.distance)
-    if rng.random() >= settings.moving_share:
-        return origin[None]
-    stride = room.draw_position(rng, settings.distance) - origin
-    speed = rng.uniform(0.2, 1) * settings.max_speed
-    laps = np.arange(frames) / FRAMES_PER_SECOND * speed / np.linalg.norm(stride)
-    line = origin + stride * (1 - abs(laps % 2 - 1))[:, None]
-    nearest = min(settings.distance[0], float(np.linalg.norm(origin)))
-    return to_unit(line) * np.maximum(np.linalg.norm(line, axis=1, keepdims=True), nearest)

@@ -1,8 +1,9 @@
 """A data directory of simulated scenes, which several tasks may render at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,10 +14,20 @@ from seld.io.audio import write_audio
 from seld.io.datadir import DataDir, Recording
 from seld.io.files import read_record, write_record, write_text
 from seld.io.video import write_video
+from seld.progress import check_all
+from seld.rooms.conversion import convert
+from seld.rooms.measured import load_room, stored_at
+from seld.rooms.room import Room
+from seld.rooms.survey import Survey
 from seld.simulation.bank import SoundBank
+from seld.simulation.pictures import PictureBank
 from seld.simulation.settings import SceneSettings
+from seld.simulation.sox import require_sox
 from seld.spatial import FOA_CHANNELS
 from seld.stamps import stamp
+
+if TYPE_CHECKING:
+    from seld.simulation.scene import Scene
 
 SCENES_FORMAT = 1
 
@@ -29,21 +40,51 @@ class SceneRecipe:
     settings: SceneSettings
     seed: int
     video: bool
+    measured: tuple[Survey, ...] = ()
+    shoeboxes: bool = True  # with measured rooms too, each kind gets half of the scenes
+    pictures: PictureBank | None = None
+    held_out: bool = False  # test scenes, which repeat no training scene's layout
+    room_store: Path = field(default=Path(), compare=False)  # for the converted measurements
+
+    def unconverted(self) -> list[Survey]:
+        return [s for s in self.measured if not stored_at(s, self.room_store).exists()]
+
+    def convert_rooms(self) -> None:
+        check_all(lambda s: convert(s, stored_at(s, self.room_store)), self.unconverted(), "rooms")
+
+    def check(self) -> None:
+        if self.settings.uses_sox:
+            require_sox()
+        self.bank.check()
+        if self.pictures:
+            self.pictures.check()
+
+    def draw(self, number: int) -> tuple["Scene", np.random.Generator]:
+        """The scene, and the generator to render it with."""
+        from seld.simulation.scene import Scene  # SciPy is slow to import; a rerun is spared it
+
+        rng = np.random.default_rng([self.seed, self.video + 2 * self.held_out, number])
+        return Scene.draw(rng, self.bank, self._draw_room(rng), self.settings), rng
 
     def render(self, number: int, recording: Recording) -> None:
-        # SciPy's filters take a second to import, which a rerun with nothing to do is spared.
-        from seld.simulation.pictures import render_pictures
-        from seld.simulation.scene import Scene
         from seld.simulation.sound import render_audio
+        from seld.simulation.video import render_pictures
 
-        rng = np.random.default_rng([self.seed, self.video, number])
-        scene = Scene.draw(rng, self.bank, self.settings)
+        scene, rng = self.draw(number)
         write_audio(Path(recording.audio), [render_audio(scene, rng)], FOA_CHANNELS, "PCM_16")
         if recording.video:
-            pictures = render_pictures(scene, self.settings.video_height, rng)
+            pictures = render_pictures(scene, self.settings, self.pictures, rng)
             write_video(recording.video, pictures, FRAMES_PER_SECOND)
         assert recording.labels
         write_text(recording.labels, to_csv(scene.events()))
+
+    def _draw_room(self, rng: np.random.Generator) -> Room:
+        from seld.rooms.shoebox import Shoebox
+
+        if not self.measured or (self.shoeboxes and rng.random() < 0.5):
+            return Shoebox.draw(rng, self.settings.rt60)
+        survey = self.measured[rng.integers(len(self.measured))]
+        return load_room(stored_at(survey, self.room_store), survey.noise)
 
 
 @dataclass(frozen=True)
@@ -54,21 +95,32 @@ class SceneSet:
 
     @cached_property
     def recordings(self) -> list[Recording]:
-        prefix = f"{'av' if self.recipe.video else 'audio'}{self.recipe.seed}"
+        kind = "test_" * self.recipe.held_out + ("av" if self.recipe.video else "audio")
+        prefix = f"{kind}{self.recipe.seed}"
         return [self._recording(f"{prefix}_scene{number:06d}") for number in range(self.count)]
 
+    @property
+    def record(self) -> Path:
+        return self.folder / "scenes.json"
+
+    def is_ready(self) -> bool:
+        """Whether `claim` has nothing left to do."""
+        return self.record.exists() and not (self.recipe.unconverted() and self.pending())
+
     def claim(self) -> None:
-        """Refuse a folder that holds other data, which would be mixed in or overwritten."""
-        path, ours = self.folder / "scenes.json", stamp(self.recipe)
-        theirs = read_record(path, SCENES_FORMAT).get("stamp")
+        """Check the materials. Refuse a folder of other data, which would be mixed in or lost."""
+        ours, theirs = stamp(self.recipe), read_record(self.record, SCENES_FORMAT).get("stamp")
         if theirs != ours and (theirs or (self.folder / "wav.scp").exists()):
             raise SeldError(
-                f"{self.folder}: holds data made from other sounds or settings; "
+                f"{self.folder}: holds data made from other sounds, rooms or settings; "
                 "choose another folder, or delete this one"
             )
         if not theirs:
-            self.recipe.bank.check()
-            write_record(path, SCENES_FORMAT, stamp=ours)
+            self.recipe.check()
+        if self.pending():
+            self.recipe.convert_rooms()
+        if not theirs:
+            write_record(self.record, SCENES_FORMAT, stamp=ours)
 
     def pending(self) -> list[int]:
         return [

@@ -1,52 +1,57 @@
 """A scene's Ambisonic audio."""
 
+from itertools import pairwise
+
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft, signal
 
 from seld.io.audio import FRAME_SAMPLES
-from seld.simulation.room import Room, diffuse_noise
+from seld.rooms.room import Room
+from seld.simulation.convolution import Piece, add_convolved
 from seld.simulation.scene import Scene, Source
-from seld.spatial import FOA_CHANNELS
 
 HEADROOM = 0.99
 HALF_FRAME = FRAME_SAMPLES // 2
-_CROSSFADE = signal.windows.hann(2 * FRAME_SAMPLES, sym=False).astype(np.float32)
+STAYS_AT_ONCE = 16
+_RISE = np.hanning(2 * FRAME_SAMPLES + 1)[:FRAME_SAMPLES].astype(np.float32)
+_FALL = 1 - _RISE
 
 
 def render_audio(scene: Scene, rng: np.random.Generator) -> np.ndarray:
     """Of shape (samples, 4)."""
-    length = scene.frames * FRAME_SAMPLES
-    mix = _background(rng, length) * np.float32(scene.background_level)
-    into_room = np.zeros(length, np.float32)
+    room, length = scene.room, scene.frames * FRAME_SAMPLES
+    mix = room.background(rng, length)
+    mix *= scene.background_level
     for source in scene.sources:
-        start = source.start * FRAME_SAMPLES
-        early = _spatialise(source, scene.room)[:, : length - start]
-        mix[:, start : start + early.shape[1]] += early
-        into_room[start : start + len(source.samples)] += source.samples * source.reflected_gain
-    # All sources share the tail, so the long convolution is done once.
-    mix += signal.oaconvolve(into_room[None], scene.room.tail, axes=1)[:, :length]
-    return np.ascontiguousarray(mix.T) / np.float32(max(1, abs(mix).max() / HEADROOM))
+        _add_source(mix, source, room)
+    if room.tail is not None:  # all sources share it, so the long convolution is done once
+        into_room = np.zeros(length, np.float32)
+        for source in scene.sources:
+            start = source.start * FRAME_SAMPLES
+            into_room[start : start + len(source.samples)] += source.samples * source.reflected_gain
+        add_convolved(mix, [Piece(0, into_room)], room.tail[None])
+    if (peak := max(mix.max(), -mix.min())) > HEADROOM:
+        mix *= HEADROOM / peak
+    return mix.T
 
 
-def _spatialise(source: Source, room: Room) -> np.ndarray:
-    """Each frame goes through the response at its own position, and fades into its neighbours."""
-    frames = len(source.sounding)
-    blocks = sliding_window_view(np.pad(source.samples, HALF_FRAME), 2 * FRAME_SAMPLES)
-    windows = np.tile(_CROSSFADE, (frames, 1))
-    windows[0, :FRAME_SAMPLES] = windows[-1, FRAME_SAMPLES:] = 1
-    responses = room.early_responses(source.positions, source.reflected_gain)
-    size = fft.next_fast_len(2 * FRAME_SAMPLES + responses.shape[-1] - 1, real=True)
-    spectra = fft.rfft(blocks[::FRAME_SAMPLES] * windows, size)[:, None] * fft.rfft(responses, size)
-
-    output = np.zeros((FOA_CHANNELS, (frames - 1) * FRAME_SAMPLES + size), np.float32)
-    for frame, block in enumerate(fft.irfft(spectra, size)):
-        output[:, frame * FRAME_SAMPLES :][:, :size] += block
-    return output[:, HALF_FRAME:]
-
-
-def _background(rng: np.random.Generator, length: int) -> np.ndarray:
-    """Diffuse noise with an RMS of 1 in W, anywhere from nearly white to a low rumble."""
-    pole = 1 - 10 ** rng.uniform(-2, -0.3)
-    forward, back = np.array([[np.sqrt(1 - pole**2), 0], [1, -pole]], np.float32)
-    return signal.lfilter(forward, back, diffuse_noise(rng, length))
+def _add_source(mix: np.ndarray, source: Source, room: Room) -> None:
+    """Each stay at a spot has its own response, and fades into the next within 100 ms."""
+    spots, frames = source.spots, len(source.sounding)
+    moves = np.flatnonzero(np.diff(spots.reshape(len(spots), -1), axis=0).any(axis=1)) + 1
+    stays = [
+        (first, end)
+        for first, end in pairwise([0, *moves.tolist(), frames])
+        if source.sounding[max(first - 1, 0) : end + 1].any()
+    ]
+    for done in range(0, len(stays), STAYS_AT_ONCE):
+        batch, pieces = stays[done : done + STAYS_AT_ONCE], []
+        for number, (first, end) in enumerate(batch):
+            start = max(0, first * FRAME_SAMPLES - HALF_FRAME)
+            samples = source.samples[start : end * FRAME_SAMPLES + HALF_FRAME].copy()
+            if first:
+                samples[:FRAME_SAMPLES] *= _RISE
+            if end < frames:
+                samples[-FRAME_SAMPLES:] *= _FALL
+            pieces.append(Piece(source.start * FRAME_SAMPLES + start, samples, number))
+        visited = spots[[first for first, _ in batch]]
+        add_convolved(mix, pieces, room.responses(visited, source.reflected_gain))

@@ -7,7 +7,16 @@ from seld.config import Count, NonNegative, Positive, Precision, Range, Share
 from seld.events.table import FRAMES_PER_SECOND
 from seld.models.settings import NETWORKS_WITH_VIDEO, Network
 
-SetName = Literal["train", "train_aug", "sim_audio", "sim_audio_aug", "sim_video", "sim_video_aug"]
+SetName = Literal[
+    "train",
+    "train_aug",
+    "sim_audio",
+    "sim_audio_aug",
+    "sim_video",
+    "sim_video_aug",
+    "synthetic",
+    "synthetic_aug",
+]
 Fraction = Annotated[float, Range(1e-6, 1)]
 
 

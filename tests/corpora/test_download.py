@@ -1,32 +1,37 @@
-import zipfile
+import resource
 
 import pytest
 
-from seld.corpora import starss23, zenodo
-from seld.corpora.archives import unzip
+from seld.corpora import downloads, starss23, transfer, zenodo
 from seld.errors import SeldError
 from tests.zenodo_server import serving, zipped
 
 
 @pytest.fixture
 def server(toy_corpus, monkeypatch):
-    with serving(zipped(toy_corpus)) as server:
-        server.pauses = []
-        monkeypatch.setenv("SELD_ZENODO_URL", server.url)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(zenodo.time, "sleep", server.pauses.append)
+    files = zipped(toy_corpus)
+    with serving({starss23.RECORD: files, "fma": {"fma_small.zip": b"music"}}) as server:
+        server.files, server.pauses = files, []
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr(transfer.time, "sleep", server.pauses.append)
         yield server
 
 
 def fetch(folder):
-    return zenodo.download(zenodo.look_up(1, ["foa_dev.zip"]).files[0], folder).read_bytes()
+    (file,) = zenodo.look_up(starss23.RECORD).parts("foa_dev.zip")
+    return transfer.download(file, folder).read_bytes()
+
+
+def fetch_corpus(folder, with_video, reserved=0):
+    downloads.fetch(starss23.downloads(folder, with_video), folder, {"scenes": reserved})
 
 
 def test_only_what_is_missing_is_fetched(server, tmp_path):
-    starss23.download(tmp_path, with_video=False)
+    fetch_corpus(tmp_path, with_video=False)
     assert not any(r.video for r in starss23.find_recordings(tmp_path)["test"])
     for _ in range(2):
-        starss23.download(tmp_path, with_video=True)
+        fetch_corpus(tmp_path, with_video=True)
     assert all(r.video for r in starss23.find_recordings(tmp_path)["test"])
     assert [name for name, _ in server.requests] == [
         "metadata_dev.zip",
@@ -48,10 +53,10 @@ def test_a_server_that_cannot_resume_starts_over(server, tmp_path):
 
 
 def test_retry_after_is_obeyed_but_not_for_ever(server, tmp_path):
-    server.faults = ["drop"] + ["busy"] * zenodo.ATTEMPTS
+    server.faults = ["drop"] + ["busy"] * transfer.ATTEMPTS
     with pytest.raises(SeldError, match="429"):
         fetch(tmp_path)
-    assert set(server.pauses[1:]) == {7}
+    assert set(server.pauses[1:]) == {3}
     assert fetch(tmp_path) == server.files["foa_dev.zip"]
     assert server.requests[-1][1] > 0
 
@@ -65,12 +70,29 @@ def test_a_wrong_checksum_keeps_nothing(server, tmp_path):
 
 def test_a_file_that_the_record_lacks(server):
     with pytest.raises(SeldError, match=r"has no mic_dev\.zip"):
-        zenodo.look_up(1, ["mic_dev.zip"])
+        zenodo.look_up(starss23.RECORD).parts("mic_dev.zip")
 
 
-def test_archives_write_nothing_outside_their_folder(tmp_path):
-    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
-        archive.writestr("../escaped", "x")
-    with pytest.raises(SeldError, match="would land outside"):
-        unzip(tmp_path / "a.zip", tmp_path / "out")
-    assert not (tmp_path / "escaped").exists()
+def test_a_file_outside_zenodo_is_held_to_the_checksum_in_its_link(server, tmp_path):
+    link = server.environment["SELD_FMA_URL"]
+    with pytest.raises(SeldError, match="checksum"):
+        transfer.download(transfer.describe(f"{link}0", "a.zip"), tmp_path)
+    assert transfer.download(transfer.describe(link, "a.zip"), tmp_path).read_bytes() == b"music"
+
+
+def test_too_little_space_stops_before_any_download(server, tmp_path):
+    with pytest.raises(SeldError, match=r"GB is free.*for STARSS23.*for scenes"):
+        fetch_corpus(tmp_path, with_video=False, reserved=1e18)
+    assert not server.requests
+
+
+def test_a_disk_that_fills_up_loses_nothing(server, tmp_path):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2**21, limits[1]))
+    try:
+        with pytest.raises(SeldError, match=r"foa_dev.zip.part: .* is kept"):
+            fetch(tmp_path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert fetch(tmp_path) == server.files["foa_dev.zip"]
+    assert server.requests[-1] == ("foa_dev.zip", 2**21)

@@ -12,7 +12,7 @@ from seld.loading.batches import Batch
 from seld.system import System
 from seld.training.learner import Learner
 from tests.helpers import ROOT
-from tests.zenodo_server import serving, zipped
+from tests.zenodo_server import serving
 
 SYSTEMS = sorted(ROOT.glob("egs/*/conf/*.yaml"))
 
@@ -39,20 +39,10 @@ def test_every_published_row_names_a_system():
     assert len(named) == 15 and named <= {path.stem for path in SYSTEMS}
 
 
-def test_the_default_system_downloads_and_prepares(recipe, toy_corpus):
-    starss23, few = recipe("starss23"), "simulation.audio_scenes=1 simulation.video_scenes=1"
-    with serving(zipped(toy_corpus)) as server:
-        starss23.run(
-            "--stop-stage", 1, "--set", few, SELD_ZENODO_URL=server.url, no_proxy="127.0.0.1"
-        )
-    for table in "wav.scp", "video.scp", "labels.scp", "utt2dur", "utt2spk", "spk2utt":
-        assert len((starss23.folder / "data/test" / table).read_text().splitlines()) == 2
-
-
 def test_a_smoke_run_downloads_nothing_and_keeps_to_its_own_folders(recipe):
     starss23 = recipe("starss23")
     with serving({}) as server:
-        starss23.run("--system", "einv2", "--smoke", "true", SELD_ZENODO_URL=server.url)
+        starss23.run("--system", "einv2", "--smoke", "true", **server.environment)
     scores = json.loads((starss23.folder / "exp/einv2_smoke/decode_test/scores.json").read_text())
     assert scores["run"]["command"] == "./run.sh --system einv2 --smoke true"
     assert [path.name for d in ("data", "dump") for path in (starss23.folder / d).iterdir()] == [
@@ -91,6 +81,8 @@ def test_paths_count_from_where_the_command_is_typed_and_later_stages_remember_t
         (["--stage", "9"], "from 0 to 8"),
         (["--corpus", "conf"], "no foa_dev"),
         (["--events", "nowhere"], "nowhere: no such folder"),
+        (["--rirs", "conf"], "holds no measured room"),
+        (["--pictures", "conf"], "a sub-folder of pictures"),
         (["--set", "simulation.audio_scenes=1e9"], "GB is free"),
         (["--stage", "5"], "run stage 1"),
     ],
@@ -98,5 +90,7 @@ def test_paths_count_from_where_the_command_is_typed_and_later_stages_remember_t
 def test_mistakes_stop_before_any_long_work(recipe, options, message):
     starss23 = recipe("starss23")
     with serving({}) as server:
-        assert message in starss23.run(*options, fails=True, SELD_ZENODO_URL=server.url)
+        assert message in starss23.run(
+            "--system", "mvanet_small", *options, fails=True, **server.environment
+        )
     assert not (starss23.folder / "downloads").exists()

@@ -1,4 +1,4 @@
-"""What the labels say is measured back from the audio and the pixels."""
+"""What the labels say is measured back from the audio."""
 
 from dataclasses import replace
 
@@ -7,13 +7,12 @@ import pytest
 import soundfile
 from scipy import signal
 
+from seld.rooms.shoebox import Shoebox
 from seld.simulation.bank import SoundBank
-from seld.simulation.pictures import render_pictures
-from seld.simulation.room import Room
 from seld.simulation.scene import Scene
 from seld.simulation.settings import SceneSettings
 from seld.simulation.sound import render_audio
-from tests.helpers import RATE, degrees_apart, heard_direction, unit
+from tests.helpers import RATE, degrees_apart, heard_direction
 
 ALONE = SceneSettings(
     seconds=20,
@@ -38,7 +37,7 @@ def bank(tmp_path):
 
 def rendered(bank, seed, anechoic=False, **changes):
     rng = np.random.default_rng(seed)
-    scene = Scene.draw(rng, bank, replace(ALONE, **changes))
+    scene = Scene.draw(rng, bank, Shoebox.draw(rng, ALONE.rt60), replace(ALONE, **changes))
     if anechoic:
         room = replace(scene.room, reflection=np.zeros(3), tail=0 * scene.room.tail)
         scene = replace(scene, room=room)
@@ -75,28 +74,17 @@ def test_the_background_is_diffuse(bank):
 
 @pytest.mark.parametrize("rt60", [0.3, 0.8])
 def test_the_tail_decays_at_the_rooms_rate(rt60):
-    tail = Room.draw(np.random.default_rng(1), (rt60, rt60)).tail[0]
+    tail = Shoebox.draw(np.random.default_rng(1), (rt60, rt60)).tail[0]
     middle = signal.sosfilt(signal.butter(4, (1000, 2000), "band", fs=RATE, output="sos"), tail)
     decay = 10 * np.log10(np.cumsum(middle[::-1] ** 2)[::-1] / (middle**2).sum())  # Schroeder
     assert 3 * ((decay < -5) & (decay > -25)).sum() / RATE == pytest.approx(rt60, rel=0.15)
 
 
 def test_the_floor_reflects_from_where_geometry_says():
-    room = Room(np.array([40, 40, 40.0]), np.array([20, 20, 1.5]), np.eye(3), np.full(3, 0.5), None)
-    response = room.early_responses(np.array([[4.0, 0, 0]]), 1)[0]
+    room = Shoebox(
+        np.array([40, 40, 40.0]), np.array([20, 20, 1.5]), np.eye(3), np.full(3, 0.5), None
+    )
+    response = room.responses(np.array([[4.0, 0, 0]]), 1)[0]
     delay = round((5 - 4) / 343 * RATE)  # the image lies 3 m down and 4 m ahead
     assert np.flatnonzero(response[0]).tolist() == [0, delay]
     np.testing.assert_allclose(response[:, delay], 0.5 / 5 * np.array([1, 0, -0.6, 0.8]), atol=1e-6)
-
-
-def test_sources_are_drawn_at_their_direction_and_size(bank):
-    scene = Scene.draw(np.random.default_rng(0), bank, replace(ALONE, moving_share=1))
-    pictures = list(render_pictures(scene, 180, np.random.default_rng(0)))
-    backdrop = next(render_pictures(replace(scene, sources=[]), 180, np.random.default_rng(0)))
-    events = scene.events()
-    for row in range(0, len(events), 5):
-        rows, columns = np.nonzero((pictures[events.frame[row]] != backdrop).any(axis=2))
-        pixels, areas = unit(179.5 - columns, 89.5 - rows), np.cos(np.radians(89.5 - rows))
-        assert degrees_apart(areas @ pixels, events.direction[row]) < 0.5
-        radius = degrees_apart(pixels, events.direction[row]).max()
-        assert radius == pytest.approx(np.degrees(np.arcsin(0.25 / events.distance[row])), abs=0.5)

@@ -10,6 +10,7 @@ from seld.io.datadir import DataDir
 from seld.simulation.bank import SoundBank
 from seld.simulation.harvest import harvest_sounds
 from tests.helpers import RATE, burst_recording
+from tests.room_files import write_tau
 
 
 @pytest.fixture
@@ -29,10 +30,14 @@ def test_scenes_last_a_minute_by_default(simulate):
     assert 1 <= np.bincount(scene.events(3).frame).max() <= 3
 
 
-def test_a_scene_depends_on_its_seed_and_number_alone(simulate):
+@pytest.mark.parametrize("measured", [False, True])
+def test_a_scene_depends_on_its_seed_and_number_alone(simulate, tmp_path, measured):
+    write_tau(tmp_path / "tau")
+    rooms = ["--rirs", tmp_path / "tau"] * measured
+
     def contents(name, *options):
         scenes = simulate(
-            name, "--video", "--set", "seconds=2 video_height=32", *options
+            name, "--video", "--set", "seconds=2 video_height=32", *rooms, *options
         ).recordings
         return [[Path(p).read_bytes() for p in (s.audio, s.labels, s.video)] for s in scenes]
 
@@ -43,7 +48,7 @@ def test_a_scene_depends_on_its_seed_and_number_alone(simulate):
 
 def test_a_folder_of_other_scenes_is_not_mixed_in(simulate):
     simulate("a", "--scenes", 1, "--set", "seconds=1")
-    assert "other sounds or settings" in simulate("a", "--scenes", 1, fails=True)
+    assert "other sounds, rooms or settings" in simulate("a", "--scenes", 1, fails=True)
 
 
 def test_every_bad_clip_is_named_before_any_scene_is_made(seld, toy_corpus, tmp_path):

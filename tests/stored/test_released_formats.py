@@ -1,5 +1,6 @@
 """What a release stored must mean the same in every later one. Never remake these files."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,9 @@ import torch
 
 from seld.features.settings import AudioFeatureSettings
 from seld.inference.predictor import Predictor
+from seld.simulation.bank import SoundBank
+from seld.simulation.scene_set import SceneRecipe
+from seld.simulation.settings import SceneSettings
 from seld.stamps import stamp
 
 FORMAT_1 = Path(__file__).parent / "format1"
@@ -14,6 +18,13 @@ FORMAT_1 = Path(__file__).parent / "format1"
 
 def test_stamps_keep_their_values_or_every_stored_dump_and_model_would_go_stale():
     assert stamp(AudioFeatureSettings(32), "a", [1.5]) == "a76807c18d6966a7"
+
+
+def test_scenes_in_shoeboxes_keep_their_stamp(tmp_path):
+    (clip := tmp_path / "a.wav").write_bytes(b"sound")
+    os.utime(clip, ns=(0, 10**18))
+    recipe = SceneRecipe(SoundBank(("a",), ((clip,),)), SceneSettings(seconds=5), 1, True)
+    assert stamp(recipe) == "c834c3cfc47521ca"
 
 
 def test_a_format_1_model_gives_the_outputs_that_it_gave():

@@ -1,7 +1,12 @@
 # MVANet for two CPU cores: as deep, but narrower, with time pooled at once and fewer pictures.
 extends: mvanet.yaml
 
-simulation: {audio_scenes: 300, video_scenes: 20}
+simulation:  # with no downloads, and no SoX
+  audio_scenes: 300
+  video_scenes: 20
+  sounds: training
+  rooms: [shoebox]
+  scene: {pitch_semitones: 0, tempo: 0, resampling: 0.1}
 
 visual_features: {height: 64, width: 128, frame_step: 20}
 

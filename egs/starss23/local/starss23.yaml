@@ -14,3 +14,8 @@ corpus:
     - water tap
     - bell
     - knock
+
+simulation:
+  sounds: fsd50k_fma
+  rooms: [tau, metu]
+  scene: {pitch_semitones: 2, tempo: 0.15, resampling: 0}

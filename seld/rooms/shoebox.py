@@ -7,14 +7,13 @@ import numpy as np
 from scipy import fft
 
 from seld.io.audio import SAMPLE_RATE
-from seld.spatial import FOA_CHANNELS, foa_gains, to_vector
+from seld.rooms.room import SPEED_OF_SOUND, Motion, diffuse_background, diffuse_noise, to_and_fro
+from seld.spatial import FOA_CHANNELS, foa_gains, to_unit, to_vector
 
-SPEED_OF_SOUND = 343
 EARLY_TAPS = 1344
 WALL_CLEARANCE = 0.15
 SOURCE_HEIGHTS = (0.1, 2.1)
 TAIL_ONSET_SECONDS = 0.04
-DIFFUSE_GAINS = np.sqrt([1, 1 / 3, 1 / 3, 1 / 3], dtype=np.float32)  # SN3D
 
 # How often each image is mirrored along each axis, up to three reflections in all.
 _MIRRORINGS = np.array([n for n in product(range(-3, 4), repeat=3) if sum(map(abs, n)) <= 3])
@@ -22,8 +21,8 @@ _BAND_CENTRES = np.log([250, 1500, 8000])
 
 
 @dataclass(frozen=True, eq=False)
-class Room:
-    """Positions are in metres from the array. A source at 1 m reaches W with a gain of 1."""
+class Shoebox:
+    """A spot is a position."""
 
     size: np.ndarray
     array: np.ndarray  # from the room's corner
@@ -32,7 +31,7 @@ class Room:
     tail: np.ndarray  # (4, samples); the same wherever the source is
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, rt60_range: tuple[float, float]) -> "Room":
+    def draw(cls, rng: np.random.Generator, rt60_range: tuple[float, float]) -> "Shoebox":
         size = rng.uniform([4, 3.5, 2.5], [12, 9, 4])
         array = np.append(size[:2] * rng.uniform(0.3, 0.7, 2), rng.uniform(1.0, 1.7))
         heading = rng.uniform(0, 360)
@@ -50,7 +49,40 @@ class Room:
             _tail(rng, rt60, reverberant_energy),
         )
 
-    def draw_position(self, rng: np.random.Generator, reach: tuple[float, float]) -> np.ndarray:
+    def draw_spots(self, rng: np.random.Generator, motion: Motion, frames: int) -> np.ndarray:
+        """A moving source goes to and fro on a line, and around the array if that nears it."""
+        origin = self._draw_position(rng, motion.reach)
+        if rng.random() >= motion.moving_share:
+            return origin[None]
+        stride = self._draw_position(rng, motion.reach) - origin
+        along = to_and_fro(motion.draw_walk(rng, frames), float(np.linalg.norm(stride)))
+        line = origin + stride * along[:, None]
+        nearest = min(motion.reach[0], float(np.linalg.norm(origin)))
+        return to_unit(line) * np.maximum(np.linalg.norm(line, axis=1, keepdims=True), nearest)
+
+    def positions(self, spots: np.ndarray) -> np.ndarray:
+        return spots
+
+    def background(self, rng: np.random.Generator, samples: int) -> np.ndarray:
+        return diffuse_background(rng, samples)
+
+    def responses(self, spots: np.ndarray, reflected_gain: float) -> np.ndarray:
+        source = (spots @ self.turn + self.array)[:, None]
+        mirrored = np.where(_MIRRORINGS % 2, self.size - source, source)
+        images = (_MIRRORINGS * self.size + mirrored - self.array) @ self.turn.T
+        paths = np.linalg.norm(images, axis=-1)
+        detours = paths - np.linalg.norm(spots, axis=-1, keepdims=True)
+        taps = np.rint(detours / SPEED_OF_SOUND * SAMPLE_RATE).astype(int)
+        losses = (self.reflection ** abs(_MIRRORINGS)).prod(axis=1)
+        losses[_MIRRORINGS.any(axis=1)] *= reflected_gain
+        gains = foa_gains(images / paths[..., None]) * (losses / paths)[..., None]
+
+        responses = np.zeros((len(spots), FOA_CHANNELS, EARLY_TAPS), np.float32)
+        rows, kept = np.nonzero(taps < EARLY_TAPS)
+        np.add.at(responses.swapaxes(1, 2), (rows, taps[rows, kept]), gains[rows, kept])
+        return responses
+
+    def _draw_position(self, rng: np.random.Generator, reach: tuple[float, float]) -> np.ndarray:
         distance = np.exp(rng.uniform(*np.log(reach)))
         rise = rng.uniform(*SOURCE_HEIGHTS) - self.array[2]
         elevation = np.degrees(np.arcsin(np.clip(rise / distance, -0.9, 0.9)))
@@ -58,28 +90,6 @@ class Room:
         along_walls = direction @ self.turn
         room_left = np.where(along_walls > 0, self.size - self.array, self.array) - WALL_CLEARANCE
         return direction * min(distance, (room_left / np.maximum(abs(along_walls), 1e-9)).min())
-
-    def early_responses(self, positions: np.ndarray, reflected_gain: float) -> np.ndarray:
-        """(positions, 4, taps). The direct sound has no delay, so that labels keep time with it."""
-        source = (positions @ self.turn + self.array)[:, None]
-        mirrored = np.where(_MIRRORINGS % 2, self.size - source, source)
-        images = (_MIRRORINGS * self.size + mirrored - self.array) @ self.turn.T
-        paths = np.linalg.norm(images, axis=-1)
-        detours = paths - np.linalg.norm(positions, axis=-1, keepdims=True)
-        taps = np.rint(detours / SPEED_OF_SOUND * SAMPLE_RATE).astype(int)
-        losses = (self.reflection ** abs(_MIRRORINGS)).prod(axis=1)
-        losses[_MIRRORINGS.any(axis=1)] *= reflected_gain
-        gains = foa_gains(images / paths[..., None]) * (losses / paths)[..., None]
-
-        responses = np.zeros((len(positions), FOA_CHANNELS, EARLY_TAPS), np.float32)
-        rows, kept = np.nonzero(taps < EARLY_TAPS)
-        np.add.at(responses.swapaxes(1, 2), (rows, taps[rows, kept]), gains[rows, kept])
-        return responses
-
-
-def diffuse_noise(rng: np.random.Generator, samples: int) -> np.ndarray:
-    """White noise from all directions alike, (4, samples), with an RMS of 1 in W."""
-    return rng.standard_normal((FOA_CHANNELS, samples), np.float32) * DIFFUSE_GAINS[:, None]
 
 
 def _tail(rng: np.random.Generator, rt60: float, energy: float) -> np.ndarray:

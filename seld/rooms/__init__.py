@@ -1,0 +1,1 @@
+"""Rooms to simulate scenes in: shoeboxes, and measured responses in several formats."""
