@@ -10,13 +10,16 @@ from seld.errors import SeldError
 
 MAX_TASKS = 1_000_000
 # How many values a scheduler's own option takes, where that is not one.
-_VALUE_COUNTS = {"-V": 0, "-cwd": 0, "-clear": 0, "-hard": 0, "-soft": 0, "-notify": 0, "-pe": 2}
+_QSUB_SWITCHES = "-V", "-h", "-clear", "-cwd", "-hard", "-notify", "-soft", "-terse"
+_SBATCH_SWITCHES = "-H", "-O", "-Q", "-W", "-k", "-s"
+_VALUE_COUNTS = dict.fromkeys(_QSUB_SWITCHES + _SBATCH_SWITCHES, 0) | {"-pe": 2}
 
 
 @dataclass(frozen=True)
 class Task:
     log: Path
     command: str
+    number: int
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Request:
     options: dict[str, str]  # hyphens in names have become underscores
     tasks: list[Task]
     log_pattern: str
+    scheduler_flags: list[str]  # the single-dash options and their values
 
     def number(self, option: str, default: int, minimum: int) -> int:
         text = self.options.get(option, str(default))
@@ -35,10 +39,11 @@ class Request:
 
 def parse_request(arguments: Sequence[str]) -> Request:
     words, options = list(arguments), {}
+    scheduler_flags: list[str] = []
     name, numbers = "", range(1, 2)
     while words:
         if words[0].startswith("-"):
-            options.update(_take_option(words))
+            options.update(_take_option(words, scheduler_flags))
         elif not name and (array := re.fullmatch(r"([A-Za-z_]\w*)=([-\d:]*)", words[0])):
             name, numbers = array[1], _parse_range(words.pop(0), array[2])
         else:
@@ -51,26 +56,29 @@ def parse_request(arguments: Sequence[str]) -> Request:
 
     def task(number: int) -> Task:
         path, *parts = (word.replace(name, str(number)) if name else word for word in words)
-        return Task(Path(path), " ".join(map(_for_bash, parts)))
+        return Task(Path(path), " ".join(map(_for_bash, parts)), number)
 
     pattern = log.replace(name, "*") if name else log
-    return Request(options, [task(number) for number in numbers], pattern)
+    return Request(options, [task(number) for number in numbers], pattern, scheduler_flags)
 
 
-def _take_option(words: list[str]) -> dict[str, str]:
+def _take_option(words: list[str], scheduler_flags: list[str]) -> dict[str, str]:
     flag = words.pop(0)
     if flag.startswith("--") and "=" in flag:
         flag, _, value = flag.partition("=")
         words.insert(0, value)
-    count = _VALUE_COUNTS.get(flag, 1)
+    holds_its_value = re.match(r"-[A-Za-z]\d", flag)  # as in -c4
+    count = 0 if holds_its_value else _VALUE_COUNTS.get(flag, 1)
     if len(words) < count:
         raise SeldError(f"{flag} needs a value")
     values = [words.pop(0) for _ in range(count)]
     if flag.startswith("--"):
         return {flag[2:].replace("-", "_"): values[0]}
     # Grid Engine's names for two of the launcher's own options.
-    known = {"-tc": "max_jobs_run", "-pe": "num_threads"}
-    return {known[flag]: values[-1]} if flag in known else {}
+    if flag == "-tc":
+        return {"max_jobs_run": values[0]}
+    scheduler_flags += [flag, *values]
+    return {"num_threads": values[1].partition("-")[0] or "1"} if flag == "-pe" else {}
 
 
 def _parse_range(word: str, bounds: str) -> range:
