@@ -44,6 +44,8 @@ def _echo(log: Path, start: int, prefix: str) -> int:
     with log.open("rb") as file:
         file.seek(start)
         whole_lines = file.read().rpartition(b"\n")[0]
+    if not start and whole_lines.startswith(b"# Accounting:"):
+        return 0  # the last lines of an earlier job; the launcher is about to remove them
     for line in whole_lines.decode(errors="replace").splitlines():
         if line and not line.startswith("#"):
             print(prefix + line, file=sys.stderr, flush=True)

@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,6 +51,15 @@ def stop(running: Sequence[Running], patience: float, others: Sequence[int] = ()
             for job in running:
                 job.process.poll()
             family = _living_with_descendants(family)
+
+
+@contextlib.contextmanager
+def group_dying_with_us() -> Iterator[None]:
+    """If this process is killed outright, so is the group it leads. Not every scheduler does it."""
+    guard = f"trap '' TERM USR1 USR2; read -r || kill -KILL -- -{os.getpid()}"
+    process = subprocess.Popen(["bash", "-c", guard], stdin=subprocess.PIPE, start_new_session=True)
+    yield
+    process.communicate(b"ended in order\n")
 
 
 def usable_cores() -> int:

@@ -32,6 +32,7 @@ class Watch:
         self.scheduler, self.record, self.job = scheduler, record, job
         self.open = set(indices)
         self.endings: dict[int, Ending] = {}
+        self.never_to_start: set[int] = set()
         self.remarks: dict[int, str] = {}
         self.missing_since: dict[int, float] = {}
         self.started = self.answered = time.monotonic()
@@ -67,11 +68,13 @@ class Watch:
 
     def _judge(self, listing: Listing) -> None:
         self.remarks = listing.remarks | self.remarks  # the first, not that of our own cancelling
+        self.never_to_start |= listing.stuck
         missing = self.open - listing.present
         self.missing_since = {i: self.missing_since.get(i, self.answered) for i in missing}
         codes = self.record.codes(missing)
         for index, since in self.missing_since.items():
-            if index in codes or self.answered - since >= _scaled(self.started, FOR_A_LATE_CODE):
+            overdue = self.answered - since >= _scaled(self.started, FOR_A_LATE_CODE)
+            if index in codes or index in self.never_to_start or overdue:
                 self._end(index, codes.get(index))
 
     def _end(self, index: int, code: int | None) -> None:

@@ -11,7 +11,14 @@ from pathlib import Path
 
 from seld.jobs.launcher import Interrupts, note_interrupts
 from seld.jobs.logs import close_log, open_log
-from seld.jobs.processes import POLL_SECONDS, Running, rest_of_own_group, stop, usable_cores
+from seld.jobs.processes import (
+    POLL_SECONDS,
+    Running,
+    group_dying_with_us,
+    rest_of_own_group,
+    stop,
+    usable_cores,
+)
 from seld.jobs.record import Record
 from seld.jobs.schedulers import Scheduler
 
@@ -57,12 +64,13 @@ def _run(record: Record, job: str, index: int, cores: str, interrupts: Interrupt
     open_log(task, socket.gethostname())
     share = min(int(cores) if cores.isdecimal() else threads, usable_cores())
     environment = {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", str(share))}
-    running = Running(task, environment, _PRELUDE)
-    while running.process.poll() is None and not interrupts:
-        time.sleep(10 * POLL_SECONDS)
-    time.sleep(SECONDS_FOR_A_SIGNAL)  # a cancellation can reach the command before it reaches us
-    if interrupts:  # the scheduler decides when time is up
-        stop([running], math.inf, rest_of_own_group())
+    with group_dying_with_us():
+        running = Running(task, environment, _PRELUDE)
+        while running.process.poll() is None and not interrupts:
+            time.sleep(10 * POLL_SECONDS)
+        time.sleep(SECONDS_FOR_A_SIGNAL)  # a cancellation can reach the command before us
+        if interrupts:  # the scheduler decides when time is up
+            stop([running], math.inf, rest_of_own_group())
     code = running.code() or (128 + signal.SIGTERM if interrupts else 0)
     close_log(task, running.seconds(), threads, code, cluster=True)
     record.write_code(index, code)
