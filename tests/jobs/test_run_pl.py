@@ -101,3 +101,11 @@ def test_follow_shows_the_tasks_output_but_not_an_earlier_runs():
     launch(*follow, "echo", "old")
     assert launch(*follow, "echo", "new J").stderr == "[t.1] new 1\n[t.2] new 2\n"
     assert launch(*follow, "false").returncode == 1
+
+
+def test_follow_is_not_misled_by_the_end_of_an_earlier_job():
+    replace = "echo '# Accounting: time=1' > log; sleep 1.5; echo 'the new task says this' > log"
+    Path("launcher").write_text(f"#!/bin/sh\n{replace}\n")
+    Path("launcher").chmod(0o755)
+    result = launch(Path(sys.executable).with_name("seld"), "follow", "./launcher", "log", "true")
+    assert result.stderr == "the new task says this\n"
