@@ -1,15 +1,18 @@
 """Coordinates, and the eight swaps of ACS and AVPS.
 
 x is front, y left and z up. Azimuth grows to the left. FOA is ACN/SN3D: W, Y, Z, X.
+MIC is four capsules at the corners of a tetrahedron.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-FOA_CHANNELS = 4
+AudioFormat = Literal["foa", "mic"]
+FOA_CHANNELS = 4  # MIC has as many
 FOA_AXES = [1, 2, 0]  # the axes of the channels after W
 
 
@@ -87,11 +90,18 @@ class Swap:
         mixing[1:, 1:] = self.matrix[np.ix_(FOA_AXES, FOA_AXES)]
         return np.abs(mixing).argmax(axis=1), mixing.sum(axis=1)
 
+    @cached_property
+    def mic_channels(self) -> np.ndarray:
+        """For each capsule, the one that used to face the sources as it now does."""
+        return (CAPSULES @ self.vectors(CAPSULES).T).argmax(axis=1)
+
     def vectors(self, vectors: np.ndarray) -> np.ndarray:
         return vectors @ self.matrix.T
 
-    def audio(self, samples: np.ndarray) -> np.ndarray:
+    def audio(self, samples: np.ndarray, form: AudioFormat = "foa") -> np.ndarray:
         """Swap audio of shape (samples, 4)."""
+        if form == "mic":
+            return samples[:, self.mic_channels]
         channels, signs = self.foa_channels
         return samples if self == IDENTITY else samples[:, channels] * signs
 
@@ -101,6 +111,7 @@ class Swap:
         return rows * width + columns
 
 
+CAPSULES = to_vector([45, -45, 135, -135], [35, -35, -35, 35])
 SWAPS = (
     Swap(1, +1, -90, -1),
     Swap(2, -1, -90, +1),

@@ -14,6 +14,11 @@ from seld.training.settings import PhaseSettings
 
 
 @dataclass(frozen=True)
+class ScoringSettings:
+    segments: bool = False  # of 1 s, as in the challenges before 2024
+
+
+@dataclass(frozen=True)
 class System:
     corpus: CorpusSettings
     seed: Annotated[int, Range(0, 2**31)] = 0  # of training; simulation has its own
@@ -23,6 +28,8 @@ class System:
     model: ModelSettings = ModelSettings()
     output: OutputSettings = OutputSettings()
     decode: DecodeSettings = DecodeSettings()
+    scoring: ScoringSettings = ScoringSettings()
+    init: str | None = None  # a model file to start from
     pretrain: PhaseSettings | None = None
     finetune: PhaseSettings | None = None
 
@@ -31,6 +38,9 @@ class System:
             raise ValueError("a system needs pretrain, finetune or both")
         for phase in self.phases.values():
             self.spec(phase)
+            is_simulated = any(name.startswith("sim_") for name in phase.data)
+            if self.audio_features.format == "mic" and (is_simulated or phase.augment.noise):
+                raise ValueError("sim_audio, sim_video and augment.noise are for FOA only")
 
     @property
     def phases(self) -> dict[str, PhaseSettings]:
@@ -59,4 +69,5 @@ class System:
             self.audio_features,
             self.visual_features if phase.uses_video else None,
             phase.crop_frames,
+            self.corpus.distance,
         )

@@ -12,7 +12,7 @@ from seld.features.audio import audio_features
 from seld.features.dump import AudioDump
 from seld.features.settings import AudioFeatureSettings, VisualFeatureSettings
 from seld.inference.spec import ModelSpec
-from seld.io.datadir import DataDir, Recording
+from seld.io.datadir import Recording
 from seld.loading.examples import FeatureSet
 from seld.models.settings import NETWORKS_WITH_VIDEO, ModelSettings
 from seld.representations.settings import DecodeSettings, OutputSettings
@@ -102,5 +102,15 @@ def dumped(folder, recordings, swapped=False):
     for ark in dump.pending():
         dump.write(ark)
     dump.finish(with_cmvn=True)
-    views = DataDir(recordings).augmented().recordings if swapped else recordings
-    return FeatureSet(views, dump, None)
+    return FeatureSet(dump, None, swapped)
+
+
+TETRAHEDRON = 0.042 * unit([45, -45, 135, -135], [35, -35, -35, 35])
+
+
+def at_capsules(samples, direction):
+    """A plane wave at the MIC format's capsules, in free air."""
+    lead = TETRAHEDRON @ direction / 343 * RATE
+    turns = np.exp(2j * np.pi * np.outer(np.fft.rfftfreq(len(samples)), lead))
+    spectra = np.fft.rfft(samples)[:, None] * turns
+    return np.fft.irfft(spectra, len(samples), axis=0).astype(np.float32)

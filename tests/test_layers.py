@@ -14,7 +14,7 @@ LAYERS = """
     corpora rooms simulation features metrics
     models losses representations augment
     inference loading training
-    system report recipe cli
+    system report recipe cli __main__
 """
 ORDER = LAYERS.split()
 

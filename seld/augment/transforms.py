@@ -10,19 +10,28 @@ import torch
 from torch import Tensor
 
 from seld.augment.settings import AugmentSettings
-from seld.features.audio import POWER_FLOOR, swap_channels
+from seld.features.audio import POWER_FLOOR, swap_columns
+from seld.features.settings import AudioFeatureSettings
 from seld.spatial import FOA_CHANNELS, SWAPS
 
 NOISE_SLOPES = (0, 30)  # dB from the lowest band to the highest
 NOISE_SPREAD = 2  # dB, as a mel band of real noise fluctuates
 
 
-def swap_batch(features: Tensor, positions: Tensor, swaps: Tensor) -> tuple[Tensor, Tensor]:
-    """ACS. `swaps` holds each example's index in SWAPS; positions end in x, y and z."""
-    channels, signs, matrices = (table[swaps] for table in _swap_tables(features.device))
-    features = features.gather(2, channels[:, None, :, None].expand_as(features))
+def swap_batch(
+    rows: Tensor, positions: Tensor, swaps: Tensor, settings: AudioFeatureSettings
+) -> tuple[Tensor, Tensor]:
+    """ACS, of (batch, rows, columns). `swaps` holds indices in SWAPS; positions end in x, y, z."""
+    columns, signs, matrices = (table[swaps] for table in _swap_tables(settings, rows.device))
+    rows = rows.gather(2, columns[:, None].expand_as(rows)).mul_(signs[:, None])
     turned = positions.flatten(1, -2) @ matrices.mT
-    return features.mul_(signs[:, None, :, None]), turned.view_as(positions)
+    return rows.unflatten(2, (settings.channels, -1)), turned.view_as(positions)
+
+
+def augment_mic(features: Tensor, blank: Tensor, settings: AugmentSettings) -> Tensor:
+    """GCC-PHAT has lags where the others have bands, so it is left as it is."""
+    levels = augment(features[:, :, :FOA_CHANNELS], blank[:FOA_CHANNELS], settings)
+    return torch.cat([levels, features[:, :, FOA_CHANNELS:]], dim=2)
 
 
 def augment(features: Tensor, blank: Tensor, settings: AugmentSettings) -> Tensor:
@@ -126,6 +135,6 @@ def _energy(powers: Tensor) -> Tensor:
 
 
 @cache
-def _swap_tables(device: torch.device) -> list[Tensor]:
-    rows = [(*swap_channels(swap), swap.matrix.astype(np.float32)) for swap in SWAPS]
+def _swap_tables(settings: AudioFeatureSettings, device: torch.device) -> list[Tensor]:
+    rows = [(*swap_columns(swap, settings), swap.matrix.astype(np.float32)) for swap in SWAPS]
     return [torch.from_numpy(np.stack(column)).to(device) for column in zip(*rows, strict=True)]

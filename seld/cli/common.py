@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
+from seld.errors import SeldError
 from seld.io.tables import read_classes
 from seld.jobs.local import usable_cores
 from seld.progress import progress
@@ -33,6 +34,8 @@ def add_classes(parser: ArgumentParser) -> None:
 
 
 def classes_in(path: Path | None) -> tuple[str, ...]:
+    if path and not read_classes(path):
+        raise SeldError(f"{path}: lists no classes")
     return read_classes(path) if path else ()
 
 

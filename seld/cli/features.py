@@ -22,15 +22,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    recordings = DataDir.read(arguments.data).recordings
     dump: Dump
     if arguments.visual:
+        recordings = DataDir.read(arguments.data).recordings
         visual = config.load(VisualFeatureSettings, None, arguments.set)
         dump, threads = VisualDump(arguments.out, recordings, visual), 1  # torch has its own
         if not dump.arks:
             raise SeldError(f"{arguments.data / 'video.scp'}: lists no video")
     else:
         audio = config.load(AudioFeatureSettings, None, arguments.set)
+        recordings = DataDir.read(arguments.data, audio.format).recordings
+        if (form := recordings[0].form) != audio.format:
+            raise SeldError(
+                f"{arguments.data}: holds {form.upper()} audio; use --set format={form}"
+            )
         dump, threads = AudioDump(arguments.out, recordings, audio), arguments.nj
     for_each(dump.write, dump.pending(), threads, "features")
     dump.finish(with_cmvn=True)

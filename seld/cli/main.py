@@ -19,6 +19,7 @@ COMMANDS = {
     "simulate": "render labelled scenes from a folder of sounds",
     "prepare": "make a data directory of a folder of audio, labels and video",
     "augment": "list, or export, the eight swapped views of a data directory",
+    "recipe": "make a new recipe folder, for your own corpus or experiments",
     "configure": "for run.sh: check a system's settings and set up its folder",
     "stage": "for run.sh: do one step of a stage",
     "follow": "for run.sh: run a job launcher and show its tasks' output",

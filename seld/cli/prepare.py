@@ -16,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", type=Path, metavar="DIR", help="audio, labels and video that pair by name")
     add("out", type=Path, metavar="OUT_DIR", help="becomes a data directory")
+    add("--format", choices=["foa", "mic"], default="foa", help="of the audio")
     add_classes(parser)
 
 
@@ -24,7 +25,8 @@ def run(arguments: Namespace) -> None:
     if (out / "wav.scp").exists() and DataDir.read(out).notes != notes:
         raise SeldError(f"{out}: holds another data directory; choose a new folder")
     classes = classes_in(arguments.classes)
-    recordings = validated(find_recordings(arguments.folder), len(classes) or MAX_CLASSES)
+    found = find_recordings(arguments.folder, arguments.format)
+    recordings = validated(found, len(classes) or MAX_CLASSES, distance=False)
     data = DataDir(recordings, classes, notes)
     data.write(out)
     log.info("%s: %s", out, data.summary())

@@ -16,6 +16,7 @@ STEPS: dict[str, Callable[[Run], None]] = {
     "list-features": features.finish,
     "export": decoding.plan,
     "score": decoding.score,
+    **{f"{name}-process": partial(phases.train_in_team, name=name) for name in phases.STAGES},
 }
 Job = Callable[[Run, Share], object]
 # Steps for a launcher: one function finds the work that is left, and the other does it.
@@ -41,11 +42,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("step", choices=[*STEPS, *JOBS])
     parser.add_argument("folder", type=Path, metavar="EXP_DIR", help="from `seld configure`")
     parser.add_argument("--job", type=at_least(1), nargs=2, default=(1, 1), metavar=("K", "N"))
+    parser.add_argument("--processes", type=at_least(1), default=1, help="in a training task")
+    parser.add_argument("--launch", default="", help="a word that only this array's tasks share")
     parser.add_argument("--ask", action="store_true", help="only print whether work is left")
 
 
 def run(arguments: Namespace) -> None:
-    configured, share = Run.load(arguments.folder), Share(*arguments.job)
+    configured, (job, jobs) = Run.load(arguments.folder), arguments.job
+    share = Share(job, jobs, arguments.processes, arguments.launch)
     pending, work = JOBS.get(arguments.step) or (None, None)
     if arguments.ask:
         print("true" if not pending or pending(configured, share) else "false")

@@ -27,11 +27,12 @@ class Download:
     # Called only when the downloads before this one are here, so it may read them.
     placement: Callable[[], Placement] = lambda: PurePosixPath
     growth: float = 1.5  # bytes unpacked for each one downloaded, roughly
+    part: str = ""  # tells apart two placements of one archive
 
     @property
     def mark(self) -> Path:
         """It outlives the archive, which users may delete."""
-        return self.folder / f".{self.name}.unpacked"
+        return self.folder / f".{self.name}{self.part and '.'}{self.part}.unpacked"
 
 
 def fetch(downloads: Sequence[Download], root: Path, reserved: Mapping[str, float]) -> None:

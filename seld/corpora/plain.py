@@ -1,50 +1,78 @@
 """Any folder of audio, labels and video that pair by name, such as SpatialScaper's output."""
 
 import re
-from pathlib import Path, PurePath, PurePosixPath
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path, PurePath
 
-from seld.corpora.downloads import Download
 from seld.errors import SeldError, some_of
 from seld.io.audio import AUDIO_SUFFIXES
 from seld.io.datadir import Recording
 from seld.io.files import by_name, find_files, room_in
 from seld.io.video import VIDEO_SUFFIXES
+from seld.spatial import AudioFormat
 
-SYNTHETIC_NAME = "DCASE2024_synthetic"
-SYNTHETIC_RECORD = 10932241
-SYNTHETIC_SECONDS = 1200 * 60
 _LABEL_SUFFIXES = (".csv",)
+_SPLIT_WORDS = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["val", "valid", "validation"], "valid"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
 
 
-def synthetic_downloads(folder: Path) -> list[Download]:
-    def place(name: PurePosixPath) -> PurePosixPath | None:
-        return None if _is_mic_format(name) else name
-
-    title, archive = "the DCASE 2024 synthetic set", "DCASE Task 3 synthetic dataset 2024.zip"
-    return [Download(title, SYNTHETIC_RECORD, archive, folder, placement=lambda: place, growth=0.8)]
-
-
-def find_recordings(folder: Path) -> list[Recording]:
+def find_recordings(folder: Path, form: AudioFormat = "foa") -> list[Recording]:
     """No file is opened. A CSV file that is named like no recording is taken for no label file."""
-    everything = find_files(folder, (*AUDIO_SUFFIXES, *_LABEL_SUFFIXES, *VIDEO_SUFFIXES))
-    files = [path for path in everything if not _is_mic_format(path.relative_to(folder))]
+    return _paired(folder, _files(folder, form), form)
+
+
+def find_splits(folder: Path, form: AudioFormat) -> dict[str, list[Recording]]:
+    """By the words in the names of sub-folders. Without any, everything is "train"."""
+    files = defaultdict(list)
+    for path in _files(folder, form):
+        words = re.findall(r"[a-z]+", str(path.parent.relative_to(folder)).lower())
+        named = [_SPLIT_WORDS[word] for word in words if word in _SPLIT_WORDS]
+        files[named[-1] if named else ""].append(path)
+    shared = files.pop("", [])
+    if not (splits := [split for split, paths in files.items() if _audio_among(paths)]):
+        return {
+            "train": _paired(folder, shared + [p for paths in files.values() for p in paths], form)
+        }
+    if strays := _audio_among(shared):
+        raise SeldError(f"{some_of(strays)}: in none of the folders for {', '.join(splits)}")
+    return {split: _paired(folder, files[split] + shared, form) for split in splits}
+
+
+def is_in_other_format(path: PurePath, form: AudioFormat) -> bool:
+    """Four capsules look just like FOA, so only a folder's name tells: mic or mic_dev, say."""
+    other = "mic" if form == "foa" else "foa"
+    return any(re.fullmatch(rf"{other}(_\w+)?", part.lower()) for part in path.parts[:-1])
+
+
+def _files(folder: Path, form: AudioFormat) -> list[Path]:
+    found = find_files(folder, (*AUDIO_SUFFIXES, *_LABEL_SUFFIXES, *VIDEO_SUFFIXES))
+    files = [
+        path for path in found if not is_in_other_format(path.relative_to(folder.parent), form)
+    ]
+    if not _audio_among(files):
+        raise SeldError(f"{folder}: holds no {form.upper()} audio")
+    return files
+
+
+def _audio_among(paths: Sequence[Path]) -> list[Path]:
+    return [path for path in paths if path.suffix.lower() in AUDIO_SUFFIXES]
+
+
+def _paired(folder: Path, files: Sequence[Path], form: AudioFormat) -> list[Recording]:
     audio, labels, videos = (
         by_name(path for path in files if path.suffix.lower() in suffixes)
         for suffixes in (AUDIO_SUFFIXES, _LABEL_SUFFIXES, VIDEO_SUFFIXES)
     )
-    if not audio or _is_mic_format(PurePath(folder.name, "any")):
-        raise SeldError(f"{folder}: holds no FOA audio; what is in a folder named mic is not FOA")
     if unlabelled := [path for name, path in audio.items() if name not in labels]:
         raise SeldError(
             f"no label file in {folder} for {some_of(unlabelled)}; "
             "a silent recording needs an empty one"
         )
     return [
-        Recording(name, str(path), room_in(name) or name, None, labels[name], videos.get(name))
-        for name, path in sorted(audio.items())
+        Recording(n, str(path), room_in(n) or n, None, labels[n], videos.get(n), form=form)
+        for n, path in sorted(audio.items())
     ]
-
-
-def _is_mic_format(path: PurePath) -> bool:
-    """Four capsules look just like FOA, so only the folder's name tells: mic, or mic_dev."""
-    return any(re.fullmatch(r"mic(_\w+)?", part.lower()) for part in path.parts[:-1])

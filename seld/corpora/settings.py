@@ -7,9 +7,13 @@ from seld.config import Range
 @dataclass(frozen=True)
 class CorpusSettings:
     classes: tuple[str, ...]
-    source: Literal["starss23", "generated"] = "starss23"  # what stage 0 gets, without --corpus
+    # What stage 0 gets without --corpus. For "own", it gets nothing.
+    source: Literal["starss23", "starss22", "generated", "own"] = "starss23"
+    distance: bool = True  # whether the labels have it
     valid_rooms: tuple[str, ...] = ()  # chosen by `valid_share` when empty
     valid_share: Annotated[float, Range(0.01, 0.5)] = 0.15
+    test_rooms: tuple[str, ...] = ()  # these two likewise, for a corpus with no test split
+    test_share: Annotated[float, Range(0.01, 0.5)] = 0.2
 
     def __post_init__(self) -> None:
         if not self.classes or len(set(self.classes)) < len(self.classes):

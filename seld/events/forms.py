@@ -46,11 +46,14 @@ _HEADINGS = {
 
 
 def read_labels(path: Path, classes: int = MAX_CLASSES, form: str | None = None) -> Events:
-    return _read(path, classes, form, are_labels=True)
+    return _read(path, classes, form, "starss22", are_labels=True)
 
 
-def read_predictions(path: Path, classes: int = MAX_CLASSES, form: str | None = None) -> Events:
-    return _read(path, classes, form, are_labels=False)
+def read_predictions(
+    path: Path, classes: int = MAX_CLASSES, form: str | None = None, expect_distance: bool = True
+) -> Events:
+    usual = "submission" if expect_distance else "starss22"
+    return _read(path, classes, form, usual, are_labels=False)
 
 
 def to_csv(events: Events, form: str = "starss23") -> str:
@@ -70,7 +73,7 @@ def to_csv(events: Events, form: str = "starss23") -> str:
     return "".join(",".join(map(str, row)) + "\n" for row in rows)
 
 
-def _read(path: Path, classes: int, form: str | None, are_labels: bool) -> Events:
+def _read(path: Path, classes: int, form: str | None, usual: str, are_labels: bool) -> Events:
     table = read_numbers(path, is_needed=column_named)
     if not len(table.values):
         if table.header and "frame" not in map(column_named, table.header):
@@ -79,8 +82,7 @@ def _read(path: Path, classes: int, form: str | None, are_labels: bool) -> Event
 
     # Five columns can fit two forms. The one that is usual for the file's role is tried first.
     candidates = [FORMS[form]] if form else _from_header(table) or list(FORMS.values())
-    if not are_labels:
-        candidates.sort(key=lambda names: names != FORMS["submission"])
+    candidates.sort(key=lambda names: names != FORMS[usual])
     candidates = [names for names in candidates if len(names) == table.values.shape[1]]
     faults = []
     for names in candidates:

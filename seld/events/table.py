@@ -55,6 +55,9 @@ class Events:
     def shifted(self, frames: int) -> "Events":
         return replace(self, frame=self.frame + frames)
 
+    def at_distance(self, metres: float) -> "Events":
+        return replace(self, distance=np.full(len(self), metres, float))
+
     def between(self, start: int, stop: int) -> "Events":
         return self[(self.frame >= start) & (self.frame < stop)]
 

@@ -1,10 +1,11 @@
-"""Log-mel spectra of W, Y, Z and X, then the intensity along Y, Z and X, channel by channel."""
+"""Four log-mel spectra, then FOA's intensity along Y, Z and X, or MIC's six GCC-PHAT."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
 
 import numpy as np
 
+from seld.features import gcc_phat
 from seld.features.settings import AudioFeatureSettings
 from seld.io.audio import FRAME_SAMPLES, SAMPLE_RATE
 from seld.io.blocks import in_blocks_of
@@ -13,7 +14,6 @@ from seld.spatial import FOA_CHANNELS, Swap
 HOP = 480  # half of the window
 FFT_SIZE = 1024
 ROWS_PER_FRAME = FRAME_SAMPLES // HOP
-FEATURE_CHANNELS = 2 * FOA_CHANNELS - 1
 POWER_FLOOR = 1e-10  # fixed, so that a frame's features depend on that frame alone
 ENERGY_FLOOR = 1e-8
 BLOCK_ROWS = 50
@@ -35,13 +35,19 @@ def audio_features(
             np.multiply(hops[:, :-1], _WINDOW[:HOP], out=windowed[:, 1:, :HOP])
             np.multiply(hops, _WINDOW[HOP:], out=windowed[:, :, HOP : 2 * HOP])
             previous_hop = hops[:, -1]
-            yield _features(windowed, settings.mel_bands)
+            yield _features(windowed, settings)
 
 
-def swap_channels(swap: Swap) -> tuple[np.ndarray, np.ndarray]:
-    """ACS on features: for each new feature channel, the old one that it copies, and the sign."""
+def swap_columns(swap: Swap, settings: AudioFeatureSettings) -> tuple[np.ndarray, np.ndarray]:
+    """ACS on features: for each new column, the old one that it copies, and the sign."""
+    bands = settings.mel_bands
+    columns = np.arange(settings.channels * bands).reshape(-1, bands)
+    if settings.format == "mic":
+        pairs = FOA_CHANNELS * bands + gcc_phat.swapped_columns(swap, bands)
+        return np.append(columns[swap.mic_channels], pairs), np.ones(columns.size, np.float32)
     channels, signs = swap.foa_channels
-    return np.append(channels, channels[1:] + FOA_CHANNELS - 1), np.append(abs(signs), signs[1:])
+    sources = np.append(columns[channels], columns[channels[1:] + FOA_CHANNELS - 1])
+    return sources, np.append(abs(signs), signs[1:]).repeat(bands)
 
 
 def frames_in(rows: int) -> int:
@@ -71,21 +77,31 @@ def _mel_groups(bands: int) -> list[tuple[slice, np.ndarray]]:
     return groups
 
 
-def _features(windowed: np.ndarray, bands: int) -> np.ndarray:
+def _features(windowed: np.ndarray, settings: AudioFeatureSettings) -> np.ndarray:
     from scipy.fft import rfft  # eight times as fast as NumPy's, but slow to import
 
-    spectra = rfft(windowed)
+    spectra, bands = rfft(windowed), settings.mel_bands
+    if settings.format == "mic":
+        power = np.square(spectra.real) + np.square(spectra.imag)
+        features = np.concatenate([_in_bands(power, bands), gcc_phat.gcc_phat(spectra, bands)])
+    else:
+        features = _in_bands(_power_and_intensity(spectra), bands)
+    features[:FOA_CHANNELS] = 10 * np.log10(np.maximum(features[:FOA_CHANNELS], POWER_FLOOR))
+    return features.swapaxes(0, 1).reshape(spectra.shape[1], -1)
+
+
+def _power_and_intensity(spectra: np.ndarray) -> np.ndarray:
     real, imaginary = spectra.real.copy(), spectra.imag.copy()
-    rows, bins = real.shape[1:]
-    linear = np.empty((FEATURE_CHANNELS, rows, bins), np.float32)
+    linear = np.empty((2 * FOA_CHANNELS - 1, *real.shape[1:]), np.float32)
     power, intensity = linear[:FOA_CHANNELS], linear[FOA_CHANNELS:]
     np.multiply(real[1:], real[0], out=intensity)
     intensity += imaginary[1:] * imaginary[0]
     np.add(np.square(real, out=real), np.square(imaginary, out=imaginary), out=power)
     intensity *= 1 / (ENERGY_FLOOR + power[0] + power[1:].sum(axis=0) / 3)
+    return linear
 
-    flat = linear.reshape(-1, bins)
+
+def _in_bands(linear: np.ndarray, bands: int) -> np.ndarray:
+    flat = linear.reshape(-1, linear.shape[-1])
     mel = np.hstack([flat[:, used] @ filters for used, filters in _mel_groups(bands)])
-    mel = mel.reshape(FEATURE_CHANNELS, rows, bands)
-    mel[:FOA_CHANNELS] = 10 * np.log10(np.maximum(mel[:FOA_CHANNELS], POWER_FLOOR))
-    return mel.swapaxes(0, 1).reshape(rows, -1)
+    return mel.reshape(*linear.shape[:2], bands)

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from seld.features.audio import FEATURE_CHANNELS, swap_channels
+from seld.features.audio import swap_columns
+from seld.features.settings import AudioFeatureSettings
 from seld.spatial import Swap
 
 MIN_DEVIATION = 1e-6
@@ -22,12 +23,12 @@ def accumulate(blocks: Iterable[np.ndarray], columns: int) -> np.ndarray:
     return stats
 
 
-def swapped(stats: np.ndarray, swap: Swap) -> np.ndarray:
+def swapped(stats: np.ndarray, swap: Swap, settings: AudioFeatureSettings) -> np.ndarray:
     """The statistics that the same audio features would have after a swap."""
-    channels, signs = swap_channels(swap)
-    moments = stats[:, :-1].reshape(2, FEATURE_CHANNELS, -1)[:, channels]
-    moments[0] *= signs[:, None]
-    return np.hstack([moments.reshape(2, -1), stats[:, -1:]])
+    columns, signs = swap_columns(swap, settings)
+    moments = stats[:, columns]
+    moments[0] *= signs
+    return np.hstack([moments, stats[:, -1:]])
 
 
 def mean_and_deviation(stats: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,11 +5,10 @@ that exists is fresh, any number of tasks can share the work, and a rerun does o
 """
 
 import os
-import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -23,10 +22,10 @@ from seld.features.audio import HOP, audio_features
 from seld.features.settings import AudioFeatureSettings, VisualFeatureSettings
 from seld.features.weights import local_file
 from seld.io.ark import Matrix, index_ark, write_matrix
-from seld.io.audio import foa_duration, is_pipe
+from seld.io.audio import audio_sources, foa_duration
 from seld.io.datadir import Recording
 from seld.io.files import atomic_path, read_record, write_record
-from seld.io.tables import write_table
+from seld.io.tables import read_table, write_table
 from seld.progress import progress
 from seld.stamps import stamp
 
@@ -50,7 +49,7 @@ class Dump(ABC, Generic[Settings]):
     @abstractmethod
     def _matrices(self, recordings: list[Recording]) -> Matrices: ...
 
-    @property
+    @cached_property
     def stamp(self) -> str:
         return stamp(sorted(ark.name for ark in self.arks))
 
@@ -58,12 +57,25 @@ class Dump(ABC, Generic[Settings]):
         held = read_record(self.folder / "dump.json", DUMP_FORMAT).get("kind", self.kind)
         if held != self.kind:
             raise SeldError(f"{self.folder}: holds {held} features; choose another folder")
-        return [ark for ark in self.arks if not ark.exists()]
+        present = set(os.listdir(self.folder / "arks")) if (self.folder / "arks").exists() else ()  # noqa: PTH208
+        return [ark for ark in self.arks if ark.name not in present]
 
     def write(self, ark: Path) -> None:
         with atomic_path(ark) as partial, partial.open("wb") as file:
             for key, blocks in self._matrices(self.arks[ark]):
                 write_matrix(file, blocks, key)
+
+    def matrix(self, recording: Recording) -> Matrix:
+        return index_ark(self._ark_of[recording.name])[recording.name]
+
+    def row_counts(self) -> np.ndarray:
+        rows = read_table(self.folder / "utt2num_frames")
+        return np.array([rows[recording.name] for recording in self.recordings], int)
+
+    def require_finished(self) -> None:
+        record = read_record(self.folder / "dump.json", DUMP_FORMAT)
+        if record.get("stamp") != self.stamp or self.pending():
+            raise SeldError(f"{self.folder}: missing or out of date; run stage 4")
 
     def matrices(self) -> dict[str, Matrix]:
         if pending := self.pending():
@@ -93,10 +105,13 @@ class Dump(ABC, Generic[Settings]):
 
     def statistics(self) -> np.ndarray:
         path = self.folder / "cmvn.ark"
-        record = read_record(self.folder / "dump.json", DUMP_FORMAT)
-        if record.get("stamp") != self.stamp or not path.exists():
-            raise SeldError(f"{path}: missing or out of date; run stage 4")
+        if not path.exists():
+            raise SeldError(f"{path}: missing; run stage 4")
         return Matrix.at(path).read()
+
+    @cached_property
+    def _ark_of(self) -> dict[str, Path]:
+        return {recording.name: ark for ark, held in self.arks.items() for recording in held}
 
     def _ark(self, name: str, *ingredients: Any) -> Path:
         readable = name.replace("/", "_").lstrip(".")[:60]
@@ -108,7 +123,7 @@ class AudioDump(Dump[AudioFeatureSettings]):
 
     @cached_property
     def arks(self) -> dict[Path, list[Recording]]:
-        return {self._ark(r.name, _audio_sources(r.audio), r.swap): [r] for r in self.recordings}
+        return {self._ark(r.name, audio_sources(r.audio), r.swap): [r] for r in self.recordings}
 
     def _matrices(self, recordings: list[Recording]) -> Matrices:
         for recording in recordings:
@@ -122,6 +137,7 @@ class VisualDump(Dump[VisualFeatureSettings]):
     """All views of a recording share an ark. Recordings without video have no entry."""
 
     kind = "visual"
+    weights_file: Path | None = None  # where the weights that the settings name have been found
 
     @cached_property
     def arks(self) -> dict[Path, list[Recording]]:
@@ -141,14 +157,7 @@ class VisualDump(Dump[VisualFeatureSettings]):
         first = recordings[0]
         assert first.video
         seconds = first.seconds or foa_duration(first.audio)
-        views = visual_features(first.video, seconds, [r.swap for r in recordings], self.settings)
+        settings = replace(self.settings, weights=str(self.weights_file or self.settings.weights))
+        views = visual_features(first.video, seconds, [r.swap for r in recordings], settings)
         for recording, view in zip(recordings, views, strict=True):
             yield recording.name, [view]
-
-
-def _audio_sources(audio: str) -> list[str | Path]:
-    """A command counts by its text and by the files that it names."""
-    if not is_pipe(audio):
-        return [Path(audio)]
-    words = re.findall(r"'([^']*)'|\"([^\"]*)\"|([^\s|<]+)", audio)
-    return [audio, *(Path(word) for word in map("".join, words) if os.path.isfile(word))]  # noqa: PTH113

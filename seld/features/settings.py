@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from seld.config import Count, Range
+from seld.spatial import AudioFormat
 
 ENCODER_STRIDE = 32
 Pixels = Annotated[int, Range(ENCODER_STRIDE, 2048)]
@@ -10,6 +11,11 @@ Pixels = Annotated[int, Range(ENCODER_STRIDE, 2048)]
 @dataclass(frozen=True)
 class AudioFeatureSettings:
     mel_bands: Annotated[int, Range(8, 128)] = 64
+    format: AudioFormat = "foa"  # which adds intensity vectors to log-mel; "mic" adds GCC-PHAT
+
+    @property
+    def channels(self) -> int:
+        return {"foa": 7, "mic": 10}[self.format]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Model files: safetensors, with the model's description as YAML in the header. No pickle."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,8 +31,10 @@ class ModelFile:
             for group, members in groups.items()
             for name, values in members.items()
         }
-        with atomic_path(path) as partial:
-            partial.write_bytes(safetensors.numpy.save(tensors, self.notes | header))
+        with atomic_path(path) as partial, partial.open("wb") as file:
+            file.write(safetensors.numpy.save(tensors, self.notes | header))
+            file.flush()
+            os.fsync(file.fileno())  # the last checkpoint must outlive a node that crashes
 
     @classmethod
     def read(cls, path: Path) -> "ModelFile":

@@ -12,7 +12,7 @@ from seld.config import Precision
 from seld.devices import autocast, best_device
 from seld.errors import SeldError
 from seld.events.table import Events
-from seld.features.audio import FEATURE_CHANNELS, ROWS_PER_FRAME, audio_features, frames_in
+from seld.features.audio import ROWS_PER_FRAME, audio_features, frames_in
 from seld.inference.model_file import ModelFile
 from seld.inference.spec import ModelSpec
 from seld.io.audio import foa_blocks, foa_duration
@@ -39,7 +39,8 @@ class Predictor:
         """With random weights."""
         self.spec, self.precision, self.device = spec, precision, best_device()
         self.representation = representation_for(spec.output)
-        self.shape = InputShape(FEATURE_CHANNELS, spec.audio_features.mel_bands, spec.visual_grid)
+        audio = spec.audio_features
+        self.shape = InputShape(audio.channels, audio.mel_bands, spec.visual_grid)
         self.model = SeldModel(
             spec.network, spec.model, self.shape, len(spec.classes), self.representation.heads
         ).to(self.device)
@@ -87,7 +88,8 @@ class Predictor:
                 fresh = output[window.repeated :]
                 events = self.representation.decode(fresh, self.spec.decode.threshold)
                 parts.append(events.shifted(window.start + window.repeated))
-        return Events.concatenate(parts)
+        events = Events.concatenate(parts)
+        return events if self.spec.distance else events.at_distance(np.nan)
 
     def _windows(self, audio: Iterable[np.ndarray], visual: np.ndarray | None) -> Iterator[_Window]:
         """Windows as long as the training crops. The last one reaches back to be as long too."""

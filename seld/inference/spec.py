@@ -18,9 +18,10 @@ class ModelSpec:
     audio_features: AudioFeatureSettings
     visual_features: VisualFeatureSettings | None
     window_frames: Count  # the length of the training crops
+    distance: bool = True  # without it, the model learns directions alone
 
     def __post_init__(self) -> None:
-        self.model.check_fit(self.network, self.audio_features.mel_bands, self.visual_grid)
+        self.model.check_fit(self.network, self.audio_features, self.visual_grid)
         if (self.network in NETWORKS_WITH_VIDEO) != (self.visual_features is not None):
             raise ValueError(f"visual_features do not suit the network {self.network}")
 

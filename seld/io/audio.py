@@ -1,6 +1,8 @@
 """Audio files, read in blocks at the project's one sampling rate."""
 
 import math
+import os
+import re
 import struct
 import subprocess
 import tempfile
@@ -26,6 +28,14 @@ _UNKNOWN_LENGTH = 0x7FFF0000  # programs that write WAV to a pipe claim at least
 
 def is_pipe(source: str) -> bool:
     return source.endswith("|")
+
+
+def audio_sources(audio: str) -> list[str | Path]:
+    """What to stamp. A command counts by its text and by the files that it names."""
+    if not is_pipe(audio):
+        return [Path(audio)]
+    words = re.findall(r"'([^']*)'|\"([^\"]*)\"|([^\s|<]+)", audio)
+    return [audio, *(Path(word) for word in map("".join, words) if os.path.isfile(word))]  # noqa: PTH113
 
 
 def foa_duration(source: str) -> float:
@@ -116,7 +126,7 @@ def _open_foa(source: str) -> Iterator[soundfile.SoundFile]:
         if sound.channels != FOA_CHANNELS:
             raise SeldError(
                 f"{source}: has {sound.channels} channels; "
-                "first-order Ambisonics has 4 (W, Y, Z, X)"
+                "first-order Ambisonics has 4 (W, Y, Z, X), and so has the MIC format"
             )
         yield sound
 

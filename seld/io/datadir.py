@@ -15,9 +15,13 @@ from seld.events.table import Events
 from seld.io.audio import foa_blocks, is_pipe
 from seld.io.files import read_record, write_record
 from seld.io.tables import CLASS_LIST, read_classes, read_table, write_classes, write_table
-from seld.spatial import IDENTITY, SWAPS, Swap
+from seld.spatial import IDENTITY, SWAPS, AudioFormat, Swap
 
 DATA_FORMAT = 1
+
+
+def view_name(original: str, swap: Swap) -> str:
+    return f"{original}-swap{swap.number}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +36,7 @@ class Recording:
     video: Path | None = None
     swap: Swap = IDENTITY
     view_of: str | None = None
+    form: AudioFormat = "foa"
 
     @property
     def original(self) -> str:
@@ -39,10 +44,10 @@ class Recording:
         return self.view_of or self.name
 
     def view(self, swap: Swap) -> "Recording":
-        return replace(self, name=f"{self.name}-swap{swap.number}", swap=swap, view_of=self.name)
+        return replace(self, name=view_name(self.name, swap), swap=swap, view_of=self.name)
 
     def audio_blocks(self) -> Iterator[np.ndarray]:
-        return map(self.swap.audio, foa_blocks(self.audio))
+        return (self.swap.audio(block, self.form) for block in foa_blocks(self.audio))
 
     def events(self, classes: int = MAX_CLASSES) -> Events:
         if self.labels is None:
@@ -98,13 +103,16 @@ class DataDir:
             (folder / "utt2swap").unlink(missing_ok=True)
         if self.classes:
             write_classes(folder, self.classes)
-        write_record(folder / "data.json", DATA_FORMAT, **self.notes)
+        is_mic = any(recording.form == "mic" for recording in self.recordings)
+        write_record(
+            folder / "data.json", DATA_FORMAT, audio="mic" if is_mic else "foa", **self.notes
+        )
         for table in "labels.scp", "video.scp", "utt2dur", "utt2spk", "spk2utt", "wav.scp":
             write_table(folder / table, tables[table])
 
     @classmethod
-    def read(cls, folder: Path) -> "DataDir":
-        """Only wav.scp is required."""
+    def read(cls, folder: Path, form: AudioFormat = "foa") -> "DataDir":
+        """Only wav.scp is required. `form` counts only where there is no data.json to tell."""
         if not (folder / "wav.scp").is_file():
             raise SeldError(f"{folder}: not a data directory, for it has no wav.scp")
         if (folder / "segments").exists():
@@ -121,6 +129,8 @@ class DataDir:
 
         rooms, seconds, swaps = optional("utt2spk"), optional("utt2dur"), optional("utt2swap")
         labels, videos = optional("labels.scp"), optional("video.scp")
+        notes = read_record(folder / "data.json", DATA_FORMAT)
+        form = notes.pop("audio", "foa") if (folder / "data.json").exists() else form
         recordings = [
             Recording(
                 name,
@@ -129,12 +139,13 @@ class DataDir:
                 _seconds(folder, name, seconds[name]) if name in seconds else None,
                 Path(labels[name]) if name in labels else None,
                 Path(videos[name]) if name in videos else None,
-                *(_view(folder, name, swaps[name]) if name in swaps else (IDENTITY, None)),
+                *_view(folder, name, swaps.get(name)),
+                form=form,
             )
             for name in sorted(audio)
         ]
         classes = read_classes(folder / CLASS_LIST) if (folder / CLASS_LIST).exists() else ()
-        return cls(recordings, classes, read_record(folder / "data.json", DATA_FORMAT))
+        return cls(recordings, classes, notes)
 
 
 def _seconds(folder: Path, name: str, text: str) -> float:
@@ -146,7 +157,9 @@ def _seconds(folder: Path, name: str, text: str) -> float:
     raise SeldError(f"{folder / 'utt2dur'}: {name} has '{text}', which is not a duration")
 
 
-def _view(folder: Path, name: str, text: str) -> tuple[Swap, str]:
+def _view(folder: Path, name: str, text: str | None) -> tuple[Swap, str | None]:
+    if text is None:
+        return IDENTITY, None
     match text.split():
         case [original, number] if number in [str(swap.number) for swap in SWAPS]:
             return SWAPS[int(number) - 1], original

@@ -44,6 +44,15 @@ def atomic_folder(path: Path) -> Iterator[Path]:
         shutil.rmtree(partial, ignore_errors=True)
 
 
+def link_or_copy(source: Path, target: Path) -> None:
+    """The target keeps the source's time of change, and so its stamp."""
+    with atomic_path(target) as partial:
+        try:
+            partial.hardlink_to(source)
+        except OSError:  # not every file system has hard links
+            shutil.copy2(source, partial)
+
+
 def write_text(path: Path, text: str) -> None:
     with atomic_path(path) as partial:
         partial.write_text(text, encoding="utf-8")

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +15,14 @@ from seld.loading.examples import Example, FeatureSet
 from seld.representations.sources import source_positions
 from seld.spatial import SWAPS
 
-Crop = tuple[Example, int]  # with its first frame
-
 THREADS = 2
 BATCHES_AHEAD = 4
+
+
+class Crop(NamedTuple):
+    features: FeatureSet
+    number: int  # of the example
+    start: int  # its first frame
 
 
 class Batch(NamedTuple):
@@ -36,10 +41,10 @@ class Sampler:
         self, sets: Sequence[FeatureSet], shares: Sequence[float], frames: int, seed: int
     ) -> None:
         """Within a set, and between sets without `shares`, every second is as likely as any."""
-        self.examples = [example for features in sets for example in features.examples]
-        self.frames, self.seed = frames, seed
-        weights = [np.array([e.frames for e in features.examples], float) for features in sets]
-        self.crops_an_epoch = sum(map(sum, weights)) / frames
+        self.sets, self.frames, self.seed = sets, frames, seed
+        self.firsts = np.cumsum([0, *map(len, sets)])
+        weights = [features.frames.astype(float) for features in sets]
+        self.crops_an_epoch = sum(float(w.sum()) for w in weights) / frames
         if shares:
             weights = [share * w / w.sum() for share, w in zip(shares, weights, strict=True)]
         self.cumulative = np.cumsum(np.concatenate(weights))
@@ -47,19 +52,24 @@ class Sampler:
     def crops(self, step: int, count: int) -> list[Crop]:
         rng = np.random.default_rng([self.seed, step])
         drawn = self.cumulative.searchsorted(rng.random(count) * self.cumulative[-1], "right")
-        return [
-            (example, int(rng.integers(max(example.frames - self.frames, 0) + 1)))
-            for example in map(self.examples.__getitem__, drawn)
-        ]
+        crops = []
+        for index, number in zip(drawn, self.firsts.searchsorted(drawn, "right") - 1, strict=True):
+            features, index = self.sets[number], int(index - self.firsts[number])
+            spare = max(int(features.frames[index]) - self.frames, 0)
+            crops.append(Crop(features, index, int(rng.integers(spare + 1))))
+        return crops
 
 
 class Reader:
-    def __init__(self, frames: int, classes: int, visual_size: int) -> None:
+    def __init__(self, frames: int, classes: int, visual_size: int, distance: bool = True) -> None:
         self.frames, self.classes, self.visual_size = frames, classes, visual_size
+        self.distance = distance
 
     def ahead(self, wanted: Iterable[Sequence[Crop]], pinned: bool) -> Iterator[Batch]:
         """Read in threads. Worker processes would die of the SIGTERM that asks for a checkpoint."""
-        with ThreadPoolExecutor(THREADS) as pool:
+        # A thread pins memory through its own current GPU, which would be the first for all.
+        start = partial(torch.cuda.set_device, torch.cuda.current_device()) if pinned else None
+        with ThreadPoolExecutor(THREADS, initializer=start) as pool:
             coming: deque[Future[Batch]] = deque()
             for crops in wanted:
                 coming.append(pool.submit(self.batch, crops, pinned))
@@ -68,9 +78,10 @@ class Reader:
             yield from (future.result() for future in coming)
 
     def batch(self, crops: Sequence[Crop], pinned: bool = False) -> Batch:
-        parts = zip(*(self._read(*crop) for crop in crops), strict=True)
+        examples = [crop.features[crop.number] for crop in crops]
+        parts = zip(*map(self._read, examples, (crop.start for crop in crops)), strict=True)
         audio, visual, positions = (torch.from_numpy(np.stack(part)) for part in parts)
-        swaps = torch.tensor([SWAPS.index(example.recording.swap) for example, _ in crops])
+        swaps = torch.tensor([SWAPS.index(example.recording.swap) for example in examples])
         return Batch(*(t.pin_memory() if pinned else t for t in (audio, visual, positions, swaps)))
 
     def _read(self, example: Example, start: int) -> tuple[np.ndarray, ...]:
@@ -81,6 +92,7 @@ class Reader:
         if example.visual:
             visual = example.visual.read(start, stop)
         events = example.original_events().between(start, stop).shifted(-start)
+        events = events if self.distance else events.at_distance(1)
         parts = audio, visual, source_positions(events, frames, self.classes)
         if frames == self.frames:
             return parts

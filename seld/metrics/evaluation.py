@@ -56,7 +56,9 @@ def evaluate(
     rules = Rules(len(classes), distance, options.segments)
     official, whole = [], []
     for name in names:
-        predicted = read_predictions(predictions[name], len(classes), options.prediction_form)
+        predicted = read_predictions(
+            predictions[name], len(classes), options.prediction_form, has_distance
+        )
         _check(references[name], labels[name], rules)
         _check(predictions[name], predicted, rules)
         official.append(tally(labels[name], predicted, rules))

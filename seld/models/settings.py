@@ -3,7 +3,8 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from seld.config import Count, Range
-from seld.features.audio import FEATURE_CHANNELS, ROWS_PER_FRAME
+from seld.features.audio import ROWS_PER_FRAME
+from seld.features.settings import ENCODER_STRIDE, AudioFeatureSettings
 
 Network = Literal["rc", "mvanet", "early_fusion", "einv2", "baseline", "baseline_av"]
 NETWORKS_WITH_VIDEO = ("mvanet", "early_fusion", "baseline_av")
@@ -44,10 +45,16 @@ class ModelSettings:
     def pooled_bands(self, bands: int) -> int:
         return bands // math.prod(self.frequency_pools)
 
-    def check_fit(self, network: Network, mel_bands: int, visual_grid: tuple[int, int]) -> None:
+    def check_fit(
+        self, network: Network, audio: AudioFeatureSettings, visual_grid: tuple[int, int]
+    ) -> None:
+        mel_bands = audio.mel_bands
         if network == "early_fusion":
-            if visual_grid[0] > FEATURE_CHANNELS:
-                raise ValueError("visual_features.height must be at most 224 for early_fusion")
+            if visual_grid[0] > audio.channels:
+                tallest = audio.channels * ENCODER_STRIDE
+                raise ValueError(
+                    f"visual_features.height must be at most {tallest} for early_fusion"
+                )
             if (mel_bands + visual_grid[1]) % self.frequency_pools[0] > 1:
                 raise ValueError("the first of model.frequency_pools would cut off the video")
         if not self.pooled_bands(mel_bands):

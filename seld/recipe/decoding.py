@@ -21,6 +21,7 @@ from seld.recipe.phases import Phase
 from seld.recipe.run import DOWNLOADS, RUN_FORMAT, Run
 from seld.recipe.sets import Sets
 from seld.recipe.share import Share
+from seld.recipe.sources import edition
 from seld.report.results import write_results
 from seld.report.scores import score_tables
 from seld.stamps import stamp
@@ -49,7 +50,7 @@ def plan(run: Run) -> None:
     """Write the system's finished model, and clear away another model's predictions."""
     decoding = _Decoding(run)
     if not decoding.is_planned():
-        log.info("%d test recordings", len(decoding.test.examples))
+        log.info("%d test recordings", len(decoding.test))
         trained = ModelFile.read(decoding.phase.model())
         for stale in *run.decode.glob("*.csv"), run.decode / "scores.json":
             stale.unlink(missing_ok=True)
@@ -61,7 +62,9 @@ def plan(run: Run) -> None:
 def pending(run: Run, share: Share) -> list[tuple[Example, Path]]:
     decoding = _Decoding(run)
     decoding.require_planned()
-    work = [(e, run.decode / f"{e.recording.name}.csv") for e in share.of(decoding.test.examples)]
+    decoding.test.require_finished()
+    examples = map(decoding.test.__getitem__, share.of(range(len(decoding.test))))
+    work = [(example, run.decode / f"{example.recording.name}.csv") for example in examples]
     return [(example, path) for example, path in work if not path.exists()]
 
 
@@ -79,11 +82,16 @@ def score(run: Run) -> None:
     decoding = _Decoding(run)
     decoding.require_planned()
     test = decoding.sets.data("test")
+    distance, segments = run.system.corpus.distance, run.system.scoring.segments
+    form = "starss23" if distance else "starss22"
+    options = ScoringOptions(
+        segments=segments, distance=distance, jackknife=True, prediction_form=form
+    )
     scores = evaluate(
         {recording.name: recording.labels for recording in test.recordings if recording.labels},
         by_name(find_files(run.decode, [".csv"])),
         test.classes,
-        ScoringOptions(jackknife=True),
+        options,
         {recording.name: recording.room for recording in test.recordings},
     )
     scores["run"] = {
@@ -91,9 +99,10 @@ def score(run: Run) -> None:
         "system": run.system_name,
         "command": _command(run, test),
         "corpus": "smoke excerpts" if run.smoke else Path(test.notes["corpus"]).name,
+        "benchmark": None if run.system.corpus.source == "own" else edition(run).name,
         "genuine_corpus": test.notes["genuine"],
         "sounds": decoding.sets.materials.describe_sounds() if decoding.sets.simulated else None,
-        "with_video": sum(example.visual is not None for example in decoding.test.examples),
+        "with_video": len(decoding.test) - decoding.test.without_video,
         "seed": run.system.seed,
         "all_but_seed": stamp(
             replace(run.system, seed=0), [s.stamp for s in (*decoding.phase.sets, decoding.test)]

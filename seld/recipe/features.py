@@ -3,9 +3,11 @@
 import logging
 from pathlib import Path
 
-from seld.features.dump import Dump
+from seld.features.dump import Dump, VisualDump
+from seld.features.weights import find_offline
+from seld.io.files import link_or_copy
 from seld.progress import progress
-from seld.recipe.run import Run
+from seld.recipe.run import WEIGHTS, Run
 from seld.recipe.sets import Sets
 from seld.recipe.share import Share
 
@@ -22,7 +24,15 @@ def pending(run: Run, share: Share, kind: str) -> list[tuple[Dump, Path]]:
 
 
 def dump(run: Run, share: Share, kind: str) -> None:
+    others = list(run.dump.glob(f"*_{kind}_*/arks"))
     for features, ark in progress(pending(run, share, kind), f"{kind} features"):
+        # An ark's name vouches for it, so a set that shares recordings shares their features.
+        twins = (folder / ark.name for folder in others)
+        if twin := next(filter(Path.exists, twins), None):
+            link_or_copy(twin, ark)
+            continue
+        if isinstance(features, VisualDump):
+            features.weights_file = find_offline(features.settings.weights, WEIGHTS)
         features.write(ark)
 
 

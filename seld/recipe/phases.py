@@ -5,9 +5,10 @@ import shutil
 from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from seld.errors import SeldError
-from seld.inference.model_file import MODEL_NAME
+from seld.inference.model_file import MODEL_NAME, ModelFile
 from seld.io.files import atomic_folder, exclusive, read_record, write_record
 from seld.recipe.run import RUN_FORMAT, Run
 from seld.recipe.sets import Sets
@@ -15,6 +16,11 @@ from seld.recipe.share import Share
 from seld.recipe.smoke import for_a_cpu
 from seld.representations.settings import DecodeSettings
 from seld.stamps import stamp
+from seld.training.nodes import Node
+from seld.training.transfer import require_fit
+
+if TYPE_CHECKING:
+    from seld.training.team import Team
 
 log = logging.getLogger(__name__)
 
@@ -35,8 +41,10 @@ class Phase:
         has_earlier = name == "finetune" and self.system.pretrain
         self.earlier = Phase(sets, "pretrain") if has_earlier else None
         data = [features.stamp for features in (*self.sets, self.valid)]
+        self.start = starting_model(sets.run)
+        before = self.earlier and self.earlier.stamp
         self.stamp: str = stamp(
-            self.spec, self.settings, self.system.seed, data, self.earlier and self.earlier.stamp
+            self.spec, self.settings, self.system.seed, data, before, *self.start
         )
 
     def is_done(self, folder: Path | None = None) -> bool:
@@ -65,24 +73,35 @@ class Phase:
             log.info("%s has the same settings and data, so its model is copied", twin)
         return twin is not None
 
-    def train(self) -> None:
-        from seld.devices import best_device  # only now is torch needed
-        from seld.training.trainer import Trainer
-
-        initial, settings = self.earlier.model() if self.earlier else None, self.settings
-        if self.smoke and best_device().type == "cpu":
-            settings = for_a_cpu(settings)
-        seed = self.system.seed + STAGES[self.name] * 2**24  # so the phases draw other batches
-        trainer = Trainer(self.folder, self.spec, settings, self.sets, self.valid, seed)
+    def begin(self) -> None:
+        """Check the inputs, and only then clear the folder of another training's results."""
+        self._initial_models()
+        for features in *self.sets, self.valid:
+            features.require_finished()
         record = read_record(self.record, RUN_FORMAT)
         if record.get("stamp") != self.stamp or "best_step" in record:
             self._set_aside()
         write_record(self.record, RUN_FORMAT, stamp=self.stamp)
-        outcome = trainer.run(initial)
-        write_record(self.record, RUN_FORMAT, stamp=self.stamp, **asdict(outcome))
+
+    def train(self, team: "Team") -> None:
+        from seld.devices import best_device
+        from seld.training.trainer import Trainer
+
+        settings = self.settings
+        if self.smoke and best_device().type == "cpu":
+            settings = for_a_cpu(settings, team.size)
+        seed = self.system.seed + STAGES[self.name] * 2**24  # so the phases draw other batches
+        trainer = Trainer(self.folder, self.spec, settings, self.sets, self.valid, seed, team)
+        outcome = trainer.run(self._initial_models())
+        if team.leads:
+            write_record(self.record, RUN_FORMAT, stamp=self.stamp, **asdict(outcome))
+
+    def _initial_models(self) -> list[Path]:
+        """A starting model also serves the second phase, for what the first network lacks."""
+        return self.start + ([self.earlier.model()] if self.earlier else [])
 
     def _set_aside(self) -> None:
-        if any(self.folder.glob("*.safetensors")):
+        if any(self.folder.glob("[!.]*.safetensors")):
             names = (self.folder.with_name(f"{self.name}.old{number}") for number in count(1))
             kept = self.folder.rename(next(name for name in names if not name.exists()))
             log.info("the settings or data have changed; the earlier model is kept in %s", kept)
@@ -94,6 +113,42 @@ def pending(run: Run, share: Share, name: str) -> Phase | None:
 
 
 def train(run: Run, share: Share, name: str) -> None:
-    with exclusive(run.folder / f".{name}.lock", "training this model"):
-        if (phase := pending(run, share, name)) and not phase.adopt_twin():
-            phase.train()
+    """One task for each node. The first decides whether there is work, and holds the lock."""
+    meeting = run.folder / "log" / f".{name}.{share.launch}.json"
+    node = Node(share.job, share.jobs, share.processes, meeting)
+    worker = ["stage", f"{name}-process", str(run.folder)]
+    if node.number > 1:
+        node.join(worker)
+        return
+    with node.hosting(), exclusive(run.folder / f".{name}.lock", "training this model"):
+        if not (phase := pending(run, share, name)) or phase.adopt_twin():
+            return
+        if (processes := node.nodes * node.processes) > phase.settings.batch_size:
+            raise SeldError(f"{name}.batch_size is too small to share among {processes} processes")
+        phase.begin()
+        if node.is_alone:
+            from seld.training.team import ALONE  # only now is torch needed
+
+            phase.train(ALONE)
+        else:
+            node.host(worker)
+
+
+def train_in_team(run: Run, name: str) -> None:
+    from seld.training.team import joined
+
+    with joined() as team:
+        Phase(Sets(run), name).train(team)
+
+
+def starting_model(run: Run) -> list[Path]:
+    """The one that `init` names, if any."""
+    if not run.system.init:
+        return []
+    path = Path(run.system.init).expanduser()
+    if path.resolve().is_relative_to(run.folder.resolve()):
+        raise SeldError(f"init: {path} would be overwritten by this very run; use --tag")
+    theirs = ModelFile.read(path).spec
+    for phase in run.system.phases.values():
+        require_fit(theirs, run.system.spec(phase), path)
+    return [path]

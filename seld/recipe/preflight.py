@@ -6,16 +6,19 @@ from pathlib import Path
 
 import av
 
-from seld.corpora import plain, public_rooms, starss23
+from seld.corpora import plain, public_rooms
 from seld.corpora.downloads import fetch
+from seld.corpora.layouts import SPLITS, find_corpus
+from seld.corpora.starss import EDITIONS, SYNTHETIC_SECONDS
 from seld.errors import SeldError, some_of
-from seld.features.audio import FEATURE_CHANNELS, HOP
-from seld.features.weights import find_weights
-from seld.io.audio import SAMPLE_RATE
+from seld.features.audio import HOP
+from seld.features.weights import keep_weights
+from seld.io.audio import SAMPLE_RATE, is_pipe
 from seld.io.datadir import Recording
 from seld.io.files import require_space
-from seld.recipe import corpus
-from seld.recipe.run import DOWNLOADS, Run
+from seld.recipe import sources
+from seld.recipe.phases import starting_model
+from seld.recipe.run import DOWNLOADS, WEIGHTS, Run
 from seld.recipe.sets import Sets
 from seld.simulation.sox import require_sox
 from seld.spatial import FOA_CHANNELS
@@ -29,15 +32,19 @@ def check_and_download(run: Run) -> None:
     sets = Sets(run)
     if sets.simulated:
         _check_materials(sets)
+    starting_model(run)
+    sources.original_folder(run)
     needs = _still_to_write(run, sets)
     log.info("scenes and features still to write: about %.1f GB", sum(needs.values()) / 1e9)
     for folder in needs:
         require_space(folder, _on_the_disk_of(folder, needs))
     if run.system.uses_video:
-        log.info("ResNet-50's weights: %s", find_weights(run.system.visual_features.weights))
-    downloads = corpus.downloads(run) + (sets.materials.downloads() if sets.simulated else [])
+        log.info(
+            "ResNet-50's weights: %s", keep_weights(run.system.visual_features.weights, WEIGHTS)
+        )
+    downloads = sources.downloads(run) + (sets.materials.downloads() if sets.simulated else [])
     fetch(downloads, DOWNLOADS, reserved=_on_the_disk_of(DOWNLOADS, needs))
-    corpus.generate(run)
+    sources.generate(run)
 
 
 def _check_materials(sets: Sets) -> None:
@@ -56,22 +63,23 @@ def _check_materials(sets: Sets) -> None:
 
 def _still_to_write(run: Run, sets: Sets) -> dict[Path, float]:
     """What this run has on disk already counts as done, so that a rerun is not refused for it."""
-    real = starss23.HOURS * 3600 if run.system.corpus.source == "starss23" else 0.0
-    if run.given.corpus:
-        real = sum(map(_seconds_by_size, starss23.find_recordings(run.given.corpus).values()))
-    if corpus.uses_synthetic(run):
-        folder = run.given.synthetic
-        real += (
-            _seconds_by_size(plain.find_recordings(folder)) if folder else plain.SYNTHETIC_SECONDS
+    features_of = run.system.audio_features
+    real = sources.edition(run).hours * 3600 if run.system.corpus.source in EDITIONS else 0.0
+    if run.given.corpus and not sources.uses_script(run):
+        real = _seconds_by_size(find_corpus(run.given.corpus, features_of.format).recordings)
+    if sources.uses_synthetic(run):
+        found = run.given.synthetic and plain.find_recordings(
+            run.given.synthetic, features_of.format
         )
+        real += _seconds_by_size(found) if found else SYNTHETIC_SECONDS
     simulated = sum(map(sets.scene_count, sets.simulated)) * run.system.simulation.scene.seconds
-    feature_rate = SAMPLE_RATE / HOP * FEATURE_CHANNELS * run.system.audio_features.mel_bands * 4
+    feature_rate = SAMPLE_RATE / HOP * features_of.channels * features_of.mel_bands * 4
     features = (simulated + real * (not run.smoke)) * feature_rate
     scenes: float = simulated * WAV_BYTES_A_SECOND
     if sets.simulated:
         converted = sum(public_rooms.CONVERTED_BYTES[name] for name in sets.materials.public_rooms)
         scenes += max(0, converted - _bytes_in(run.data / "rooms"))
-    for name in *sets.simulated, *corpus.SPLITS, corpus.SYNTHETIC:
+    for name in *sets.simulated, *SPLITS, sources.SYNTHETIC:
         with contextlib.suppress(SeldError):  # nothing of this set is there yet
             scenes -= _bytes_in(sets.folder(name))
             features -= _bytes_in(sets.audio_folder(name))
@@ -79,7 +87,8 @@ def _still_to_write(run: Run, sets: Sets) -> dict[Path, float]:
 
 
 def _seconds_by_size(recordings: list[Recording]) -> float:
-    return sum(Path(r.audio).stat().st_size for r in recordings) / WAV_BYTES_A_SECOND
+    files = (Path(recording.audio) for recording in recordings if not is_pipe(recording.audio))
+    return sum(file.stat().st_size for file in files) / WAV_BYTES_A_SECOND
 
 
 def _on_the_disk_of(folder: Path, needs: dict[Path, float]) -> dict[str, float]:

@@ -15,6 +15,7 @@ from seld.system import System
 RUN_FORMAT = 1
 SIMULATION_STAGE = 2
 DOWNLOADS = Path("downloads")
+WEIGHTS = DOWNLOADS / "weights"
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,16 @@ class Run:
 
     @property
     def data(self) -> Path:
-        return Path("data", "smoke" if self.smoke else "")
+        return "data" / self._apart
 
     @property
     def dump(self) -> Path:
-        return Path("dump", "smoke" if self.smoke else "")
+        return "dump" / self._apart
+
+    @property
+    def _apart(self) -> Path:
+        is_mic = self.system.audio_features.format == "mic"
+        return Path("smoke" * self.smoke, "mic" * is_mic)
 
     @property
     def decode(self) -> Path:

@@ -27,7 +27,10 @@ def gather(run: Run, share: Share) -> None:
     sets = Sets(run)
     sets.materials.make()
     for name in sets.simulated:
-        sets.scenes(name).claim()
+        scenes = sets.scenes(name)
+        for other in sorted(run.data.glob(f"{name}_*")):
+            scenes.adopt(other)
+        scenes.claim()
 
 
 def pending(run: Run, share: Share) -> list[tuple[SceneSet, int]]:

@@ -10,9 +10,10 @@ from seld.errors import SeldError
 from seld.features.dump import AudioDump, Dump, VisualDump
 from seld.io.datadir import DataDir
 from seld.loading.examples import FeatureSet
-from seld.recipe.corpus import SYNTHETIC, preparation_notes, synthetic_notes
+from seld.recipe.corpus import preparation_notes, synthetic_notes
 from seld.recipe.materials import Materials
 from seld.recipe.run import Run
+from seld.recipe.sources import SYNTHETIC
 from seld.simulation.scene_set import SceneSet
 from seld.stamps import NAME_DIGITS, stamp
 
@@ -28,6 +29,7 @@ class Sets:
     def __init__(self, run: Run) -> None:
         self.run, self.system = run, run.system
         self._read: dict[str, DataDir] = {}
+        self._audio: dict[str, AudioDump] = {}
         self.materials = Materials(run, partial(self.data, "train"))
         self._notes_for = cache(partial(preparation_notes, run))  # one scan serves all three splits
 
@@ -51,11 +53,9 @@ class Sets:
         return self.scenes(name).folder if name.startswith(SIMULATED) else self.run.data / name
 
     def data(self, name: str) -> DataDir:
+        """Of an original set."""
         if name not in self._read:
-            if name.endswith(AUGMENTED):
-                self.data(original_of(name))  # so that the earliest stale stage is the one named
-            folder = self.folder(name)
-            stage = 3 if name.endswith(AUGMENTED) else 2 if name.startswith(SIMULATED) else 1
+            folder, stage = self.folder(name), 2 if name.startswith(SIMULATED) else 1
             data = DataDir.read(folder) if (folder / "wav.scp").exists() else None
             if data is None or not self._is_current(name, data):
                 raise SeldError(f"{folder}: missing, or made from other inputs; run stage {stage}")
@@ -63,13 +63,23 @@ class Sets:
         return self._read[name]
 
     def features(self, name: str, with_video: bool) -> FeatureSet:
-        original, recordings = original_of(name), self.data(name).recordings
-        settings, visual = self.system.audio_features, None
-        audio = AudioDump(self.audio_folder(original), self.data(original).recordings, settings)
+        """Swapped views are derived from the originals, so that their long tables stay unread."""
+        original, visual = original_of(name), None
+        audio = self._audio_dump(original)
+        if not (self.folder(name) / "wav.scp").exists():
+            raise SeldError(f"{self.folder(name)}: missing; run stage 3")
         if with_video:
+            filmed = DataDir([recording for recording in audio.recordings if recording.video])
+            views = filmed.recordings if name == original else filmed.augmented().recordings
             folder = self._dump_folder(name, "visual", self.system.visual_features)
-            visual = VisualDump(folder, recordings, self.system.visual_features)
-        return FeatureSet(recordings, audio, visual)
+            visual = VisualDump(folder, views, self.system.visual_features)
+        return FeatureSet(audio, visual, is_swapped=name != original)
+
+    def _audio_dump(self, name: str) -> AudioDump:
+        if name not in self._audio:
+            recordings, settings = self.data(name).recordings, self.system.audio_features
+            self._audio[name] = AudioDump(self.audio_folder(name), recordings, settings)
+        return self._audio[name]
 
     def dumps(self) -> list[tuple[Dump, bool]]:
         """Each dump that the system reads, and whether it is training data."""
@@ -89,13 +99,11 @@ class Sets:
     def _dump_folder(self, name: str, kind: str, settings: object) -> Path:
         split = None
         if not name.startswith(SIMULATED):  # data/train and its kin have no stamp in their names
-            split = Path(self.data(name).notes["corpus"]).name, self.system.corpus
+            split = Path(self.data(original_of(name)).notes["corpus"]).name, self.system.corpus
         ending = stamp(settings, split)[:NAME_DIGITS]
         return self.run.dump / f"{self.folder(name).name}_{kind}_{ending}"
 
     def _is_current(self, name: str, data: DataDir) -> bool:
-        if name.endswith(AUGMENTED):
-            return set(data.recordings) == set(self.data(original_of(name)).augmented().recordings)
         if name.startswith(SIMULATED):
             return True  # its folder's name vouches for it
         if name == SYNTHETIC:

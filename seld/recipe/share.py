@@ -11,6 +11,8 @@ Item = TypeVar("Item")
 class Share:
     job: int = 1
     jobs: int = 1
+    processes: int = 1  # that a training task starts
+    launch: str = ""  # tells this array's tasks from an earlier one's
 
     def of(self, items: Sequence[Item]) -> Sequence[Item]:
         """Give it all the items, done or not, so that every task divides the same list."""

@@ -29,17 +29,18 @@ def shortened(system: System) -> System:
     )
     return replace(
         system,
-        corpus=replace(system.corpus, source="generated"),
         simulation=replace(simulation, sounds="training", rooms=("shoebox",)),
         pretrain=pretrain,
         finetune=finetune,
     )
 
 
-def for_a_cpu(phase: PhaseSettings) -> PhaseSettings:
+def for_a_cpu(phase: PhaseSettings, processes: int) -> PhaseSettings:
     """A GPU keeps the real batch, so that a smoke run also shows whether that fits in memory."""
     accumulates = phase.micro_batch_size is not None
-    return replace(phase, batch_size=CPU_BATCH, micro_batch_size=1 if accumulates else None)
+    return replace(
+        phase, batch_size=CPU_BATCH * processes, micro_batch_size=1 if accumulates else None
+    )
 
 
 def excerpts(recordings: Sequence[Recording], folder: Path) -> list[Recording]:

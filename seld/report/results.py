@@ -33,7 +33,14 @@ def write_results(recipe: Path) -> None:
 
 def _corpus(result: Result) -> str:
     run = result["run"]
-    return "STARSS23" if run["genuine_corpus"] else f"{run['corpus']} (not STARSS23)"
+    if run["genuine_corpus"]:
+        return _benchmark(run)
+    return f"{run['corpus']} (not {_benchmark(run)})" if _benchmark(run) else run["corpus"]
+
+
+def _benchmark(run: Result) -> str:
+    """The public corpus that a run's could be taken for, if any."""
+    return run.get("benchmark", "STARSS23")
 
 
 def _read_published(path: Path) -> list[dict[str, str]]:
@@ -63,10 +70,11 @@ def _measured(results: list[Result], published: list[dict[str, str]]) -> list[st
     ]
     header = ["system", "corpus", *HEADLINE, "F, 95 % interval", "F, whole recordings", "published"]
     parts = ["## Measured here", table(header, rows)]
-    if not all(result["run"]["genuine_corpus"] for result in results):
+    mistakable = {_benchmark(r["run"]) for r in results if not r["run"]["genuine_corpus"]}
+    for name in sorted(filter(None, mistakable)):
         parts.append(
-            "**Where the corpus is marked, its files are not STARSS23's own.** "
-            "Such a score is not a STARSS23 score, and does not compare with published ones."
+            f"**Where the corpus is marked, its files are not {name}'s own.** "
+            f"Such a score is not a {name} score, and does not compare with published ones."
         )
     return parts
 

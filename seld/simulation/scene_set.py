@@ -1,6 +1,6 @@
 """A data directory of simulated scenes, which several tasks may render at once."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ from seld.events.forms import to_csv
 from seld.events.table import FRAMES_PER_SECOND
 from seld.io.audio import write_audio
 from seld.io.datadir import DataDir, Recording
-from seld.io.files import read_record, write_record, write_text
+from seld.io.files import link_or_copy, read_record, write_record, write_text
 from seld.io.video import write_video
 from seld.progress import check_all
 from seld.rooms.conversion import convert
@@ -123,13 +123,17 @@ class SceneSet:
             write_record(self.record, SCENES_FORMAT, stamp=ours)
 
     def pending(self) -> list[int]:
-        return [
-            number
-            for number, scene in enumerate(self.recordings)
-            if not all(
-                path.exists() for path in (Path(scene.audio), scene.labels, scene.video) if path
-            )
-        ]
+        return [n for n, scene in enumerate(self.recordings) if not _is_whole(scene)]
+
+    def adopt(self, folder: Path) -> None:
+        """Take the scenes of a set that differs only in its size."""
+        other = replace(self, folder=folder)
+        if read_record(other.record, SCENES_FORMAT).get("stamp") == stamp(self.recipe):
+            for number in self.pending():
+                theirs, ours = other.recordings[number], self.recordings[number]
+                if _is_whole(theirs):
+                    for source, target in zip(_files(theirs), _files(ours), strict=True):
+                        link_or_copy(source, target)
 
     def render(self, number: int) -> None:
         self.recipe.render(number, self.recordings[number])
@@ -150,3 +154,11 @@ class SceneSet:
             labels=self.folder / "labels" / f"{name}.csv",
             video=self.folder / "video" / f"{name}.mp4" if self.recipe.video else None,
         )
+
+
+def _files(scene: Recording) -> list[Path]:
+    return [path for path in (Path(scene.audio), scene.video, scene.labels) if path]
+
+
+def _is_whole(scene: Recording) -> bool:
+    return all(map(Path.exists, _files(scene)))

@@ -20,6 +20,7 @@ TILE_PIXELS = 112
 PANORAMA_HEIGHT = 480
 TILE_FRAMES = 10
 TILES_A_CLASS_AND_RECORDING = 2
+GUESSED_METRES = 2  # for labels without distance
 MIN_FRAMES_APART = 50  # between the tiles of one source
 
 
@@ -35,7 +36,9 @@ def cut_tiles(recordings: Sequence[Recording], folder: Path, metres: float) -> N
         assert recording.video and recording.seconds
         frames = int(recording.seconds * FRAMES_PER_SECOND)
         events = recording.events().between(0, frames)
-        tiles = list(_choose(events))
+        tiles = list(
+            _choose(events.at_distance(GUESSED_METRES) if events.lacks_distance else events)
+        )
         quietest = int(np.bincount(events.frame, minlength=frames).argmin())
         wanted = sorted({quietest, *(frame for tile in tiles for frame in tile.positions)})
         times = ((frame + 0.5) / FRAMES_PER_SECOND for frame in wanted)

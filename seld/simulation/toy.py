@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from seld.io.audio import SAMPLE_RATE, write_audio
+from seld.io.audio import SAMPLE_RATE, foa_blocks, write_audio
 from seld.io.datadir import Recording
 from seld.progress import progress
 from seld.simulation.bank import SoundBank
 from seld.simulation.scene_set import SceneRecipe
 from seld.simulation.settings import SceneSettings
+from seld.spatial import CAPSULES, AudioFormat, foa_gains
 
 CLIPS_A_CLASS = 8
 BLIND_EVERY = 8  # as in STARSS23, some training recordings have no video
@@ -26,6 +27,7 @@ class ToyCorpus:
     train: int
     test: int
     seconds: int
+    form: AudioFormat = "foa"
 
     def write(self, folder: Path) -> None:
         scene = SceneSettings(
@@ -40,11 +42,18 @@ class ToyCorpus:
                 name = f"fold{fold}_room{100 * fold + number}_mix001"
                 audio, labels, video = (
                     folder / f"{part}_dev" / f"dev-{split}-toy" / f"{name}.{suffix}"
-                    for part, suffix in (("foa", "wav"), ("metadata", "csv"), ("video", "mp4"))
+                    for part, suffix in ((self.form, "wav"), ("metadata", "csv"), ("video", "mp4"))
                 )
                 blind = split == "train" and number % BLIND_EVERY == 1
                 recording = Recording(name, str(audio), "", None, labels, None if blind else video)
                 recipe.render(number, recording)
+                if self.form == "mic":
+                    write_audio(audio, map(_as_cardioids, foa_blocks(str(audio))), 4, "PCM_16")
+
+
+def _as_cardioids(foa: np.ndarray) -> np.ndarray:
+    """Coincident ones that face as the capsules do: a stand-in that swaps as MIC does."""
+    return foa @ foa_gains(CAPSULES).T / 2
 
 
 def write_sounds(folder: Path, classes: int, seed: int) -> None:

@@ -3,23 +3,29 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 
-from seld.augment.transforms import augment, swap_batch
+from seld.augment.transforms import augment, augment_mic, swap_batch
 from seld.devices import autocast, compute_dtype
 from seld.errors import SeldError
 from seld.inference.model_file import ModelFile
 from seld.inference.predictor import Predictor
 from seld.loading.batches import Batch
 from seld.training.settings import PhaseSettings
+from seld.training.team import ALONE, Team
 
 
 class Learner:
-    def __init__(self, predictor: Predictor, settings: PhaseSettings) -> None:
-        self.predictor, self.settings = predictor, settings
+    def __init__(self, predictor: Predictor, settings: PhaseSettings, team: Team = ALONE) -> None:
+        self.predictor, self.settings, self.team = predictor, settings, team
+        self.model: nn.Module = predictor.model
+        if team.size > 1:
+            self.model = DistributedDataParallel(self.model, gradient_as_bucket_view=True)
         self.parameters = dict(predictor.model.named_parameters())
         # Without weight decay, AdamW is Adam.
         self.optimiser = torch.optim.AdamW(
@@ -29,14 +35,18 @@ class Learner:
         self.scaler = torch.amp.GradScaler(predictor.device.type, enabled=in_fp16)
 
     def step(self, parts: Iterable[Batch], learning_rate: float) -> Tensor:
-        """Learn from the parts of one batch. The loss stays on the device: nothing waits for it."""
+        """Learn from this process's parts of a batch. The loss stays on the device, unawaited."""
         if not self.predictor.model.training:
             self.predictor.model.train()
         total = torch.zeros((), device=self.predictor.device)
+        left = len(self.team.own(self.settings.batch_size))
         for part in parts:
+            left -= len(part.audio)
             try:
-                loss = self._loss(part) * (len(part.audio) / self.settings.batch_size)
-                self.scaler.scale(loss).backward()
+                with self._gathering_gradients(not left):
+                    loss = self._loss(part) * (len(part.audio) / self.settings.batch_size)
+                    # The processes' gradients are averaged, but their shares must add up.
+                    self.scaler.scale(loss * self.team.size).backward()
             except torch.OutOfMemoryError:
                 raise SeldError(
                     f"{len(part.audio)} crops of {self.settings.crop_seconds:g} s do not fit in "
@@ -53,14 +63,21 @@ class Learner:
         self.optimiser.zero_grad()
         return total
 
+    def _gathering_gradients(self, now: bool) -> AbstractContextManager[None]:
+        if now or not isinstance(self.model, DistributedDataParallel):
+            return nullcontext()
+        return self.model.no_sync()
+
     def _loss(self, batch: Batch) -> Tensor:
         model, device = self.predictor.model, self.predictor.device
         audio, visual, positions, swaps = (part.to(device, non_blocking=True) for part in batch)
-        audio, positions = swap_batch(audio.unflatten(2, (model.channels, -1)), positions, swaps)
+        features = self.predictor.spec.audio_features
+        audio, positions = swap_batch(audio, positions, swaps, features)
         blank = model.audio_normaliser.mean.view(model.channels, -1)
-        audio = augment(audio, blank, self.settings.augment).flatten(2)
+        transform = augment_mic if features.format == "mic" else augment
+        audio = transform(audio, blank, self.settings.augment).flatten(2)
         with autocast(device, self.settings.precision):
-            outputs = model(audio, visual)
+            outputs = self.model(audio, visual)
         representation = self.predictor.representation
         return representation.loss(outputs, representation.targets(positions))
 

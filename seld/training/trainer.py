@@ -19,7 +19,6 @@ from torch import Tensor
 
 from seld.devices import compute_dtype
 from seld.errors import SeldError
-from seld.features import cmvn
 from seld.inference.model_file import MODEL_NAME, ModelFile
 from seld.inference.predictor import Predictor
 from seld.inference.spec import ModelSpec
@@ -30,7 +29,8 @@ from seld.progress import time_left
 from seld.training.learner import Learner
 from seld.training.schedule import tri_stage
 from seld.training.settings import PhaseSettings
-from seld.training.transfer import Transfer
+from seld.training.start import initialise
+from seld.training.team import ALONE, Team
 from seld.training.validation import validate
 
 log = logging.getLogger(__name__)
@@ -59,67 +59,58 @@ class Trainer:
         sets: Sequence[FeatureSet],
         valid: FeatureSet,
         seed: int,
+        team: Team = ALONE,
     ) -> None:
         self.folder, self.settings, self.sets, self.valid = folder, settings, sets, valid
-        self.seed, self.progress = seed, Progress()
+        self.seed, self.team, self.progress = seed, team, Progress()
         torch.manual_seed(seed)
         self.predictor = Predictor(spec, settings.precision)
-        self.learner = Learner(self.predictor, settings)
+        self.learner = Learner(self.predictor, settings, team)
         self.sampler = Sampler(sets, settings.shares, settings.crop_frames, seed)
         self.reader = Reader(
-            settings.crop_frames, len(spec.classes), self.predictor.shape.visual_size
+            settings.crop_frames, len(spec.classes), self.predictor.shape.visual_size, spec.distance
         )
         self.steps = settings.total_steps(self.sampler.crops_an_epoch)
 
-    def run(self, initial: Path | None = None) -> Progress:
+    def run(self, initial: Sequence[Path] = ()) -> Progress:
+        """It starts from the initial models, of which later ones override earlier ones."""
         if (path := self.folder / CHECKPOINT_NAME).exists():
             checkpoint = ModelFile.read(path)
             self.learner.restore(checkpoint, path)
             self.progress = Progress(**json.loads(checkpoint.notes["progress"]))
             log.info("resuming after step %d", self.progress.step)
         else:
-            self._initialise(initial)
+            listing = initialise(self.predictor, self.sets, initial)
+            if listing and self.team.leads:
+                write_text(self.folder / "tensors.tsv", listing)
         self._describe()
         # purge_step hides the curves that an interrupted run drew beyond its last checkpoint.
-        writer = SummaryWriter(str(self.folder / "tensorboard"), purge_step=self.progress.step + 1)
+        curves, step = str(self.folder / "tensorboard"), self.progress.step
+        writer = SummaryWriter(curves, purge_step=step + 1, write_to_disk=self.team.leads)
         with closing(writer), _noting_termination() as terminations:
             self._train(writer, terminations)
         log.info("kept step %d: validation F %.3f", self.progress.best_step, self.progress.best_f)
         return self.progress
 
-    def _initialise(self, initial: Path | None) -> None:
-        model = self.predictor.model
-        audio = np.sum([features.audio_statistics() for features in self.sets], axis=0)
-        model.audio_normaliser.fit(*cmvn.mean_and_deviation(audio))
-        if model.visual_normaliser:
-            visual = [
-                s for features in self.sets if (s := features.visual_statistics()) is not None
-            ]
-            if not visual:
-                raise SeldError(f"{self.settings.network} needs video, but its data has none")
-            model.visual_normaliser.fit(*cmvn.mean_and_deviation(np.sum(visual, axis=0)))
-        if initial:  # its normalisation comes along, since its weights expect it
-            transfer = Transfer(ModelFile.read(initial).weights, self.predictor.weights())
-            self.predictor.set_weights(transfer.target | transfer.loaded, initial)
-            write_text(self.folder / "tensors.tsv", transfer.listing())
-            log.info("tensors from %s: %s", initial, transfer.summary())
-
     def _describe(self) -> None:
-        device, examples = self.predictor.device, self.sampler.examples
+        device, network = self.predictor.device, self.settings.network
         size = sum(parameter.numel() for parameter in self.predictor.model.parameters())
         dtype = compute_dtype(device, self.settings.precision)
-        log.info(
-            "%s, %.2f M parameters, on %s in %s", self.settings.network, size / 1e6, device, dtype
-        )
-        if self.settings.uses_video and (blind := sum(not e.visual for e in examples)):
-            log.info("%d of %d examples have no video, and train without", blind, len(examples))
+        where = f"{self.team.size} x {device}" if self.team.size > 1 else device
+        log.info("%s, %.2f M parameters, on %s in %s", network, size / 1e6, where, dtype)
+        if self.settings.uses_video and (blind := sum(s.without_video for s in self.sets)):
+            examples = sum(map(len, self.sets))
+            log.info("%d of %d examples have no video, and train without", blind, examples)
 
     def _batches(self) -> Iterator[Iterator[Batch]]:
-        """For each remaining step, the parts of its batch."""
-        size = self.settings.batch_size
+        """For each remaining step, the parts of this process's share of its batch."""
+        size, team = self.settings.batch_size, self.team
         part_size = self.settings.micro_batch_size or size
-        starts, steps = range(0, size, part_size), range(self.progress.step, self.steps)
-        drawn = (self.sampler.crops(step, size) for step in steps)
+        starts, steps = (
+            range(0, len(team.own(size)), part_size),
+            range(self.progress.step, self.steps),
+        )
+        drawn = (self.sampler.crops(step, size)[team.rank :: team.size] for step in steps)
         parts = (crops[start : start + part_size] for crops in drawn for start in starts)
         batches = self.reader.ahead(parts, pinned=self.predictor.device.type == "cuda")
         return (islice(batches, len(starts)) for _ in steps)
@@ -133,7 +124,7 @@ class Trainer:
                 log.info("stopping early: %d validations without a better F", settings.patience)
                 return
             # A resumed run then draws the same masks, with no generator state to store.
-            seeds = np.random.SeedSequence([self.seed, progress.step])
+            seeds = np.random.SeedSequence([self.seed, progress.step, self.team.rank])
             torch.manual_seed(seeds.generate_state(1)[0])
             rate = settings.learning_rate * tri_stage(progress.step, self.steps, settings.schedule)
             rate /= 2**progress.halvings
@@ -141,8 +132,9 @@ class Trainer:
             progress.step += 1
 
             due = progress.step % settings.validate_every == 0 or progress.step == self.steps
-            stopping = bool(terminations)
-            if due or stopping or time.monotonic() - reported >= SECONDS_BETWEEN_REPORTS:
+            is_late = time.monotonic() - reported >= SECONDS_BETWEEN_REPORTS
+            stopping, reporting = self.team.total([bool(terminations), is_late])  # all or none
+            if due or stopping or reporting:
                 loss, losses, reported = self._mean_loss(losses), [], time.monotonic()
                 writer.add_scalar("train/loss", loss, progress.step)
                 writer.add_scalar("train/learning_rate", rate, progress.step)
@@ -157,12 +149,12 @@ class Trainer:
                 raise SeldError(f"stopped after step {progress.step}; run again to resume")
 
     def _mean_loss(self, losses: list[Tensor]) -> float:
-        values = torch.stack(losses).tolist()
+        values = self.team.total(torch.stack(losses).tolist()).tolist()
         for number, value in enumerate(values, self.progress.step - len(values)):
             if not math.isfinite(value):
                 path = self.folder / "bad_batch.safetensors"
                 crops = self.sampler.crops(number, self.settings.batch_size)
-                listed = json.dumps([(example.recording.name, start) for example, start in crops])
+                listed = json.dumps([(c.features[c.number].recording.name, c.start) for c in crops])
                 with atomic_path(path) as partial:
                     tensors = self.reader.batch(crops)._asdict()
                     safetensors.torch.save_file(tensors, partial, {"crops": listed})
@@ -173,7 +165,7 @@ class Trainer:
         return sum(values) / len(values)
 
     def _validate(self, writer: SummaryWriter) -> None:
-        progress, scores = self.progress, validate(self.predictor, self.valid)
+        progress, scores = self.progress, validate(self.predictor, self.valid, self.team)
         for name, value in scores.items():
             if math.isfinite(value):
                 writer.add_scalar(f"valid/{name}", value, progress.step)
@@ -191,7 +183,9 @@ class Trainer:
     def _save(self, file: ModelFile, name: str) -> None:
         if not all(np.isfinite(values).all() for values in file.weights.values()):
             raise SeldError(f"the weights are not finite at step {self.progress.step}; not saved")
-        file.write(self.folder / name)
+        if self.team.leads:
+            file.write(self.folder / name)
+        self.team.total(0)  # none ends, and so has the leader killed, before the file is whole
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import torch
 
 from seld.augment.settings import AugmentSettings
 from seld.augment.transforms import add_noise, augment, shift_frequency, swap_batch
+from seld.features.settings import AudioFeatureSettings
 from seld.spatial import SWAPS
 from tests.helpers import degrees_apart, features_of, plane_wave, unit
 
@@ -21,7 +22,9 @@ def test_swapping_features_equals_swapping_audio():
     audio = plane_wave(40, 20) + plane_wave(-100, -50, seed=1)
     batch = torch.from_numpy(features_of(audio)).repeat(8, 1, 1, 1)
     positions = torch.tensor(2 * unit(40, 20)).float().repeat(8, 4, 2, 3, 1)
-    features, turned = swap_batch(batch, positions, torch.arange(8))
+    features, turned = swap_batch(
+        batch.flatten(2), positions, torch.arange(8), AudioFeatureSettings()
+    )
     for index, swap in enumerate(SWAPS):
         np.testing.assert_allclose(features[index], features_of(swap.audio(audio)), atol=1e-4)
         assert abs(turned[index].numpy() - 2 * swap.vectors(unit(40, 20))).max() < 1e-6

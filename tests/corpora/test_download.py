@@ -2,7 +2,7 @@ import resource
 
 import pytest
 
-from seld.corpora import downloads, starss23, transfer, zenodo
+from seld.corpora import downloads, starss, transfer, zenodo
 from seld.errors import SeldError
 from tests.zenodo_server import serving, zipped
 
@@ -10,7 +10,7 @@ from tests.zenodo_server import serving, zipped
 @pytest.fixture
 def server(toy_corpus, monkeypatch):
     files = zipped(toy_corpus)
-    with serving({starss23.RECORD: files, "fma": {"fma_small.zip": b"music"}}) as server:
+    with serving({starss.STARSS23.record: files, "fma": {"fma_small.zip": b"music"}}) as server:
         server.files, server.pauses = files, []
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
@@ -19,20 +19,22 @@ def server(toy_corpus, monkeypatch):
 
 
 def fetch(folder):
-    (file,) = zenodo.look_up(starss23.RECORD).parts("foa_dev.zip")
+    (file,) = zenodo.look_up(starss.STARSS23.record).parts("foa_dev.zip")
     return transfer.download(file, folder).read_bytes()
 
 
 def fetch_corpus(folder, with_video, reserved=0):
-    downloads.fetch(starss23.downloads(folder, with_video), folder, {"scenes": reserved})
+    downloads.fetch(
+        starss.STARSS23.downloads(folder, "foa", with_video), folder, {"scenes": reserved}
+    )
 
 
 def test_only_what_is_missing_is_fetched(server, tmp_path):
     fetch_corpus(tmp_path, with_video=False)
-    assert not any(r.video for r in starss23.find_recordings(tmp_path)["test"])
+    assert not any(r.video for r in starss.find_recordings(tmp_path)["test"])
     for _ in range(2):
         fetch_corpus(tmp_path, with_video=True)
-    assert all(r.video for r in starss23.find_recordings(tmp_path)["test"])
+    assert all(r.video for r in starss.find_recordings(tmp_path)["test"])
     assert [name for name, _ in server.requests] == [
         "metadata_dev.zip",
         "foa_dev.zip",
@@ -70,7 +72,7 @@ def test_a_wrong_checksum_keeps_nothing(server, tmp_path):
 
 def test_a_file_that_the_record_lacks(server):
     with pytest.raises(SeldError, match=r"has no mic_dev\.zip"):
-        zenodo.look_up(starss23.RECORD).parts("mic_dev.zip")
+        zenodo.look_up(starss.STARSS23.record).parts("mic_dev.zip")
 
 
 def test_a_file_outside_zenodo_is_held_to_the_checksum_in_its_link(server, tmp_path):

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from seld.corpora import starss23
-from seld.corpora.holdout import validation_rooms
+from seld.corpora import starss
+from seld.corpora.holdout import split_up
 from seld.corpora.settings import CorpusSettings
 from seld.corpora.validation import validated
 from seld.errors import SeldError
@@ -20,7 +20,7 @@ def test_recordings_without_video_are_kept(corpus):
     wav = next(corpus.glob("foa_dev/dev-train*/*"))
     wav.rename(wav.with_suffix(".WAV"))
     wav.with_name(f"._{wav.name}").write_text("litter")
-    train = validated(starss23.find_recordings(corpus)["train"], 3)
+    train = validated(starss.find_recordings(corpus)["train"], 3)
     assert [(r.seconds, bool(r.video)) for r in train] == [(6, n != 1) for n in range(5)]
 
 
@@ -28,17 +28,17 @@ def test_recordings_without_video_are_kept(corpus):
 def test_a_file_without_its_partner(corpus, part, message):
     (path := next(corpus.glob(f"{part}_dev/*/*"))).unlink()
     with pytest.raises(SeldError, match=f"{message}.*{path.stem}"):
-        starss23.find_recordings(corpus)
+        starss.find_recordings(corpus)
 
 
 def test_a_name_in_both_splits_is_refused(corpus):
     shutil.copy(next(corpus.glob("foa_dev/dev-train*/*")), corpus / "foa_dev/dev-test-toy")
     with pytest.raises(SeldError, match="has the same name as"):
-        starss23.find_recordings(corpus)
+        starss.find_recordings(corpus)
 
 
 def test_all_problems_are_listed_at_once(corpus):
-    train = starss23.find_recordings(corpus)["train"]
+    train = starss.find_recordings(corpus)["train"]
     train[0].labels.write_text("0,3,0,0,0,100\n")
     train[1].labels.write_text("600,0,0,0,0,100\n")
     train[2].labels.write_text("88,0,0,0,0,100\n")  # a small overhang is ordinary
@@ -53,9 +53,13 @@ def test_only_the_real_names_at_the_real_length_are_genuine(outside):
         for s in ("train", "test")
     ]
     names = [Path(line).stem for path in lists for line in path.read_text().split()]
-    assert starss23.is_genuine([Recording(name, "", "", 158) for name in names])
-    assert not starss23.is_genuine([Recording(name, "", "", 30) for name in names])
-    assert not starss23.is_genuine([Recording(name, "", "", 158) for name in names[1:]])
+    assert starss.STARSS23.is_genuine([Recording(name, "", "", 158) for name in names])
+    assert not starss.STARSS23.is_genuine([Recording(name, "", "", 30) for name in names])
+    assert not starss.STARSS23.is_genuine([Recording(name, "", "", 158) for name in names[1:]])
+
+
+def validation_rooms(recordings, settings):
+    return {r.room for r in split_up({"train": recordings, "test": []}, settings)["valid"]}
 
 
 def test_the_held_out_room_has_the_most_classes_but_takes_none_from_training(tmp_path):

@@ -24,7 +24,7 @@ def test_every_system_loads_and_takes_a_step_at_its_real_size(path):
     predictor = Predictor(system.spec(phase))
     before = {name: values.copy() for name, values in predictor.weights().items()}
     batch = Batch(
-        torch.randn(2, 20, 7 * system.audio_features.mel_bands),
+        torch.randn(2, 20, system.audio_features.channels * system.audio_features.mel_bands),
         torch.rand(2, 4, predictor.shape.visual_size),
         torch.randn(2, 4, len(system.corpus.classes), 3, 3),
         torch.arange(2),
@@ -79,11 +79,13 @@ def test_paths_count_from_where_the_command_is_typed_and_later_stages_remember_t
         (["--set", "model.dimm=3"], "unknown key model.dimm"),
         (["--tag", "../x"], "use only letters"),
         (["--stage", "9"], "from 0 to 8"),
-        (["--corpus", "conf"], "no foa_dev"),
+        (["--corpus", "conf"], "holds no FOA audio"),
         (["--events", "nowhere"], "nowhere: no such folder"),
         (["--rirs", "conf"], "holds no measured room"),
         (["--pictures", "conf"], "a sub-folder of pictures"),
         (["--set", "simulation.audio_scenes=1e9"], "GB is free"),
+        (["--ngpu", "two"], "--ngpu takes a whole number"),
+        (["--set", "init=nowhere.safetensors"], "no such model file"),
         (["--stage", "5"], "run stage 1"),
     ],
 )
@@ -93,4 +95,4 @@ def test_mistakes_stop_before_any_long_work(recipe, options, message):
         assert message in starss23.run(
             "--system", "mvanet_small", *options, fails=True, **server.environment
         )
-    assert not (starss23.folder / "downloads").exists()
+    assert not server.requests and not (starss23.folder / "data").exists()

@@ -20,6 +20,11 @@ def test_stamps_keep_their_values_or_every_stored_dump_and_model_would_go_stale(
     assert stamp(AudioFeatureSettings(32), "a", [1.5]) == "a76807c18d6966a7"
 
 
+def test_a_stream_is_stamped_as_its_list():
+    for items in [], [("é", 1)], [(str(n), n) for n in range(9000)]:
+        assert stamp(1, iter(items), None) == stamp(1, items, None)
+
+
 def test_scenes_in_shoeboxes_keep_their_stamp(tmp_path):
     (clip := tmp_path / "a.wav").write_bytes(b"sound")
     os.utime(clip, ns=(0, 10**18))

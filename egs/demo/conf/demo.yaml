@@ -1,7 +1,5 @@
 # A tiny MVANet on generated sounds.
-corpus:
-  source: generated
-  classes: [buzz, siren, hiss, rattle]
+extends: ../local/corpus.yaml
 
 simulation:
   audio_scenes: 40

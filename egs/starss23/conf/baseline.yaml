@@ -1,5 +1,5 @@
 # The DCASE 2024 audio baseline.
-extends: ../local/starss23.yaml
+extends: ../local/corpus.yaml
 
 simulation: {audio_scenes: 1200}  # as many as in the DCASE 2024 synthetic set
 

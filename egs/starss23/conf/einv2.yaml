@@ -1,5 +1,5 @@
 # Vo and Han's proposed model. Sizes and rates are not public: docs/papers.md lists the guesses.
-extends: ../local/starss23.yaml
+extends: ../local/corpus.yaml
 
 simulation: {audio_scenes: 1200}  # as many as in the DCASE 2024 synthetic set
 

@@ -1,5 +1,5 @@
 # MVANet as published (Hong et al., Table II, ENH2 + PT). docs/configuration.md has every key.
-extends: ../local/starss23.yaml
+extends: ../local/corpus.yaml
 
 simulation:
   audio_scenes: 2400  # of 60 s: 40 hours

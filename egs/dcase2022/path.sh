@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+. ../starss23/path.sh

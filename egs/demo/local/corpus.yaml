@@ -1,0 +1,4 @@
+# What every system of this recipe extends.
+corpus:
+  source: generated
+  classes: [buzz, siren, hiss, rattle]

@@ -1,0 +1,5 @@
+import sys
+
+from seld.cli.main import main
+
+sys.exit(main())
