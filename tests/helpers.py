@@ -12,7 +12,7 @@ from seld.features.audio import audio_features
 from seld.features.dump import AudioDump
 from seld.features.settings import AudioFeatureSettings, VisualFeatureSettings
 from seld.inference.spec import ModelSpec
-from seld.io.datadir import Recording
+from seld.io.datadir import DataDir, Recording
 from seld.loading.examples import FeatureSet
 from seld.models.settings import NETWORKS_WITH_VIDEO, ModelSettings
 from seld.representations.settings import DecodeSettings, OutputSettings
@@ -102,7 +102,8 @@ def dumped(folder, recordings, swapped=False):
     for ark in dump.pending():
         dump.write(ark)
     dump.finish(with_cmvn=True)
-    return FeatureSet(dump, None, swapped)
+    DataDir(recordings).write(folder)
+    return FeatureSet(folder, folder, dump.settings, is_swapped=swapped)
 
 
 TETRAHEDRON = 0.042 * unit([45, -45, 135, -135], [35, -35, -35, 35])

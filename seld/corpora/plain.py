@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path, PurePath
 
 from seld.errors import SeldError, some_of
@@ -22,21 +23,19 @@ _SPLIT_WORDS = {
 
 def find_recordings(folder: Path, form: AudioFormat = "foa") -> list[Recording]:
     """No file is opened. A CSV file that is named like no recording is taken for no label file."""
-    return _paired(folder, _files(folder, form), form)
+    return _paired(folder, list(chain(*_files(folder, form).values())), form)
 
 
 def find_splits(folder: Path, form: AudioFormat) -> dict[str, list[Recording]]:
     """By the words in the names of sub-folders. Without any, everything is "train"."""
-    files = defaultdict(list)
-    for path in _files(folder, form):
-        words = re.findall(r"[a-z]+", str(path.parent.relative_to(folder)).lower())
+    files: dict[str, list[Path]] = defaultdict(list)
+    for inside, paths in _files(folder, form).items():
+        words = re.findall(r"[a-z]+", "/".join(inside).lower())
         named = [_SPLIT_WORDS[word] for word in words if word in _SPLIT_WORDS]
-        files[named[-1] if named else ""].append(path)
+        files[named[-1] if named else ""] += paths
     shared = files.pop("", [])
     if not (splits := [split for split, paths in files.items() if _audio_among(paths)]):
-        return {
-            "train": _paired(folder, shared + [p for paths in files.values() for p in paths], form)
-        }
+        return {"train": _paired(folder, list(chain(shared, *files.values())), form)}
     if strays := _audio_among(shared):
         raise SeldError(f"{some_of(strays)}: in none of the folders for {', '.join(splits)}")
     return {split: _paired(folder, files[split] + shared, form) for split in splits}
@@ -48,12 +47,17 @@ def is_in_other_format(path: PurePath, form: AudioFormat) -> bool:
     return any(re.fullmatch(rf"{other}(_\w+)?", part.lower()) for part in path.parts[:-1])
 
 
-def _files(folder: Path, form: AudioFormat) -> list[Path]:
-    found = find_files(folder, (*AUDIO_SUFFIXES, *_LABEL_SUFFIXES, *VIDEO_SUFFIXES))
-    files = [
-        path for path in found if not is_in_other_format(path.relative_to(folder.parent), form)
-    ]
-    if not _audio_among(files):
+def _files(folder: Path, form: AudioFormat) -> dict[tuple[str, ...], list[Path]]:
+    """By their sub-folders."""
+    found, depth = defaultdict(list), len(folder.parts)
+    for path in find_files(folder, (*AUDIO_SUFFIXES, *_LABEL_SUFFIXES, *VIDEO_SUFFIXES)):
+        found[path.parts[depth:-1]].append(path)
+    files = {
+        inside: paths
+        for inside, paths in found.items()
+        if not is_in_other_format(PurePath(folder.name, *inside, "file"), form)
+    }
+    if not any(map(_audio_among, files.values())):
         raise SeldError(f"{folder}: holds no {form.upper()} audio")
     return files
 

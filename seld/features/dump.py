@@ -25,7 +25,7 @@ from seld.io.ark import Matrix, index_ark, write_matrix
 from seld.io.audio import audio_sources, foa_duration
 from seld.io.datadir import Recording
 from seld.io.files import atomic_path, read_record, write_record
-from seld.io.tables import read_table, write_table
+from seld.io.tables import write_table
 from seld.progress import progress
 from seld.stamps import stamp
 
@@ -40,6 +40,7 @@ class Dump(ABC, Generic[Settings]):
     def __init__(self, folder: Path, recordings: Sequence[Recording], settings: Settings) -> None:
         self.folder, self.recordings = folder, recordings
         self.settings: Settings = settings
+        self._arks_folder = folder / "arks"
 
     @property
     @abstractmethod
@@ -57,20 +58,13 @@ class Dump(ABC, Generic[Settings]):
         held = read_record(self.folder / "dump.json", DUMP_FORMAT).get("kind", self.kind)
         if held != self.kind:
             raise SeldError(f"{self.folder}: holds {held} features; choose another folder")
-        present = set(os.listdir(self.folder / "arks")) if (self.folder / "arks").exists() else ()  # noqa: PTH208
+        present = set(os.listdir(self._arks_folder)) if self._arks_folder.exists() else ()  # noqa: PTH208
         return [ark for ark in self.arks if ark.name not in present]
 
     def write(self, ark: Path) -> None:
         with atomic_path(ark) as partial, partial.open("wb") as file:
             for key, blocks in self._matrices(self.arks[ark]):
                 write_matrix(file, blocks, key)
-
-    def matrix(self, recording: Recording) -> Matrix:
-        return index_ark(self._ark_of[recording.name])[recording.name]
-
-    def row_counts(self) -> np.ndarray:
-        rows = read_table(self.folder / "utt2num_frames")
-        return np.array([rows[recording.name] for recording in self.recordings], int)
 
     def require_finished(self) -> None:
         record = read_record(self.folder / "dump.json", DUMP_FORMAT)
@@ -103,19 +97,9 @@ class Dump(ABC, Generic[Settings]):
             with atomic_path(statistics) as partial, partial.open("wb") as file:
                 write_matrix(file, [cmvn.accumulate(blocks, listed[0].columns)])
 
-    def statistics(self) -> np.ndarray:
-        path = self.folder / "cmvn.ark"
-        if not path.exists():
-            raise SeldError(f"{path}: missing; run stage 4")
-        return Matrix.at(path).read()
-
-    @cached_property
-    def _ark_of(self) -> dict[str, Path]:
-        return {recording.name: ark for ark, held in self.arks.items() for recording in held}
-
     def _ark(self, name: str, *ingredients: Any) -> Path:
         readable = name.replace("/", "_").lstrip(".")[:60]
-        return self.folder / "arks" / f"{readable}.{stamp(name, self.settings, ingredients)}.ark"
+        return self._arks_folder / f"{readable}.{stamp(name, self.settings, ingredients)}.ark"
 
 
 class AudioDump(Dump[AudioFeatureSettings]):

@@ -126,8 +126,10 @@ def find_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
             continue
         visited.add(real)
         folders[:] = sorted(name for name in folders if not is_litter(name))
-        found += [Path(parent, name) for name in names if not is_litter(name)]
-    return sorted(path for path in found if path.suffix.lower() in suffixes)
+        home = Path(parent)
+        wanted = (name for name in names if os.path.splitext(name)[1].lower() in suffixes)  # noqa: PTH122
+        found += [home / name for name in wanted if not is_litter(name)]
+    return sorted(found, key=lambda path: path.parts)
 
 
 def name_of(path: Path) -> str:

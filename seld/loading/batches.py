@@ -81,7 +81,7 @@ class Reader:
         examples = [crop.features[crop.number] for crop in crops]
         parts = zip(*map(self._read, examples, (crop.start for crop in crops)), strict=True)
         audio, visual, positions = (torch.from_numpy(np.stack(part)) for part in parts)
-        swaps = torch.tensor([SWAPS.index(example.recording.swap) for example in examples])
+        swaps = torch.tensor([SWAPS.index(example.swap) for example in examples])
         return Batch(*(t.pin_memory() if pinned else t for t in (audio, visual, positions, swaps)))
 
     def _read(self, example: Example, start: int) -> tuple[np.ndarray, ...]:

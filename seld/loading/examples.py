@@ -1,20 +1,22 @@
-"""Recordings as training and inference see them: by their dumped features."""
+"""Recordings as training and inference see them: by the tables of their dumped features."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 import numpy as np
 
+from seld.errors import SeldError
 from seld.events.forms import read_labels
 from seld.events.table import Events
 from seld.features import cmvn
 from seld.features.audio import ROWS_PER_FRAME
-from seld.features.dump import AudioDump, VisualDump
+from seld.features.settings import AudioFeatureSettings
 from seld.io.ark import Matrix
-from seld.io.datadir import Recording, view_name
+from seld.io.datadir import view_name
+from seld.io.tables import SortedTable
 from seld.spatial import IDENTITY, SWAPS, Swap
-from seld.stamps import stamp
 
 CACHED_LABEL_FILES = 4096
 
@@ -23,7 +25,9 @@ _cached_labels = lru_cache(CACHED_LABEL_FILES)(read_labels)
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    recording: Recording
+    name: str
+    swap: Swap
+    labels: Path  # of the original
     audio: Matrix  # of the original
     visual: Matrix | None  # of this view
 
@@ -35,64 +39,71 @@ class Example:
         return self.visual.read() if self.visual else None
 
     def original_events(self) -> Events:
-        assert self.recording.labels
-        return _cached_labels(self.recording.labels)
+        return _cached_labels(self.labels)
 
 
-@dataclass(frozen=True)
 class FeatureSet:
     """A sequence of examples. Each is made when asked for, so a large corpus stays small."""
 
-    audio: AudioDump  # of the originals
-    visual: VisualDump | None  # of the views
-    is_swapped: bool  # whether each recording counts as its eight views
-
-    @property
-    def swaps(self) -> Sequence[Swap]:
-        return SWAPS if self.is_swapped else (IDENTITY,)
+    def __init__(
+        self,
+        data: Path,
+        audio: Path,
+        settings: AudioFeatureSettings,
+        visual: Path | None = None,
+        is_swapped: bool = False,
+    ) -> None:
+        """The originals' data directory and audio dump, and the views' visual dump."""
+        self.audio, self.settings, self.visual = audio, settings, visual
+        self.swaps: Sequence[Swap] = SWAPS if is_swapped else (IDENTITY,)
+        self._labels, self._audio = (
+            SortedTable(data / "labels.scp"),
+            SortedTable(audio / "feats.scp"),
+        )
+        self._visual = SortedTable(visual / "feats.scp") if visual else None
 
     def __len__(self) -> int:
-        return len(self.audio.recordings) * len(self.swaps)
+        return len(self._audio) * len(self.swaps)
 
     def __getitem__(self, index: int) -> Example:
-        number, swap = divmod(index, len(self.swaps))
-        original = self.audio.recordings[number]
-        view = original.view(SWAPS[swap]) if self.is_swapped else original
-        visual = self.visual.matrix(view) if self.visual and view.video else None
-        return Example(view, self.audio.matrix(original), visual)
+        number, swap = index // len(self.swaps), self.swaps[index % len(self.swaps)]
+        original, entry = self._audio[number]
+        name = view_name(original, swap) if len(self.swaps) > 1 else original
+        if not (labels := self._labels.get(original)):
+            raise SeldError(f"{self._labels.path}: has no {original}")
+        seen = self._visual and self._visual.get(name)
+        visual = _matrix(self.visual, seen) if self.visual and seen else None
+        return Example(name, swap, Path(labels), _matrix(self.audio, entry), visual)
 
     def __iter__(self) -> Iterator[Example]:
         return map(self.__getitem__, range(len(self)))
 
     @cached_property
-    def stamp(self) -> str:
-        originals = self.audio.recordings
-        views: Iterator[tuple[str, int]] = ((r.name, IDENTITY.number) for r in originals)
-        if self.is_swapped:  # in the order of their own table
-            names = sorted((r.name for r in originals), key=lambda name: view_name(name, IDENTITY))
-            views = ((view_name(name, swap), swap.number) for name in names for swap in SWAPS)
-        labels = {recording.name: recording.labels for recording in originals}
-        return stamp(views, labels, self.audio.stamp, self.visual and self.visual.stamp)
-
-    @cached_property
     def frames(self) -> np.ndarray:
         """Of each example."""
-        return np.repeat(self.audio.row_counts() // ROWS_PER_FRAME, len(self.swaps))
-
-    def require_finished(self) -> None:
-        for dump in self.audio, self.visual:
-            if dump and dump.arks:
-                dump.require_finished()
+        rows = np.fromiter(map(int, SortedTable(self.audio / "utt2num_frames").values()), np.int32)
+        return np.repeat(rows // ROWS_PER_FRAME, len(self.swaps))
 
     @property
-    def without_video(self) -> int:
-        blind = sum(not (self.visual and recording.video) for recording in self.audio.recordings)
-        return blind * len(self.swaps)
+    def with_video(self) -> int:
+        return len(self._visual or ())
 
     def audio_statistics(self) -> np.ndarray:
         """CMVN statistics as if every view had been dumped."""
-        stats = self.audio.statistics()
-        return np.sum([cmvn.swapped(stats, swap, self.audio.settings) for swap in self.swaps], 0)
+        stats = _statistics(self.audio)
+        return np.sum([cmvn.swapped(stats, swap, self.settings) for swap in self.swaps], axis=0)
 
     def visual_statistics(self) -> np.ndarray | None:
-        return self.visual.statistics() if self.visual and self.visual.arks else None
+        return _statistics(self.visual) if self.visual else None
+
+
+def _matrix(dump: Path, entry: str) -> Matrix:
+    """In this dump's own folder, even if that has moved since its table was written."""
+    name, _, offset = entry.rpartition("/")[2].rpartition(":")
+    return Matrix.at(dump / "arks" / name, int(offset))
+
+
+def _statistics(dump: Path) -> np.ndarray:
+    if not (path := dump / "cmvn.ark").exists():
+        raise SeldError(f"{path}: missing; run stage 4")
+    return Matrix.at(path).read()

@@ -4,6 +4,7 @@ import logging
 import platform
 import shlex
 from dataclasses import replace
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from seld.inference.model_file import MODEL_NAME, ModelFile
 from seld.io.datadir import DataDir
 from seld.io.files import by_name, find_files, read_record, write_json, write_record, write_text
 from seld.io.tables import write_classes
-from seld.loading.examples import Example
+from seld.loading.examples import Example, FeatureSet
 from seld.metrics.evaluation import ScoringOptions, evaluate
 from seld.progress import progress
 from seld.recipe.phases import Phase
@@ -33,9 +34,14 @@ class _Decoding:
     def __init__(self, run: Run) -> None:
         self.sets = Sets(run)
         self.phase = Phase(self.sets, run.system.last_phase)
-        self.test = self.sets.features("test", self.phase.settings.uses_video)
+        self.test_stamp = self.sets.stamp("test", self.phase.settings.uses_video)
         self.record, self.model = run.decode / "decoding.json", run.folder / MODEL_NAME
-        self.stamp = stamp(self.phase.model(), run.system.decode, self.test.stamp)
+        self.stamp = stamp(self.phase.model(), run.system.decode, self.test_stamp)
+
+    @cached_property
+    def test(self) -> FeatureSet:
+        self.sets.require_dumped("test", self.phase.settings.uses_video)
+        return self.sets.features("test", self.phase.settings.uses_video)
 
     def is_planned(self) -> bool:
         planned = read_record(self.record, RUN_FORMAT).get("stamp") == self.stamp
@@ -62,9 +68,8 @@ def plan(run: Run) -> None:
 def pending(run: Run, share: Share) -> list[tuple[Example, Path]]:
     decoding = _Decoding(run)
     decoding.require_planned()
-    decoding.test.require_finished()
     examples = map(decoding.test.__getitem__, share.of(range(len(decoding.test))))
-    work = [(example, run.decode / f"{example.recording.name}.csv") for example in examples]
+    work = [(example, run.decode / f"{example.name}.csv") for example in examples]
     return [(example, path) for example, path in work if not path.exists()]
 
 
@@ -102,10 +107,10 @@ def score(run: Run) -> None:
         "benchmark": None if run.system.corpus.source == "own" else edition(run).name,
         "genuine_corpus": test.notes["genuine"],
         "sounds": decoding.sets.materials.describe_sounds() if decoding.sets.simulated else None,
-        "with_video": len(decoding.test) - decoding.test.without_video,
+        "with_video": decoding.test.with_video,
         "seed": run.system.seed,
         "all_but_seed": stamp(
-            replace(run.system, seed=0), [s.stamp for s in (*decoding.phase.sets, decoding.test)]
+            replace(run.system, seed=0), [*decoding.phase.data_stamps[:-1], decoding.test_stamp]
         ),
         "versions": {
             "seld": __version__,

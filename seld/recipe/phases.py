@@ -1,8 +1,10 @@
 """Stages 5 and 6: training, unless the same model is there already."""
 
+import gc
 import logging
 import shutil
 from dataclasses import asdict, replace
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,17 +37,21 @@ class Phase:
         self.record = self.folder / RECORD
         # Validation decodes with the defaults, so that a new threshold needs no new training.
         self.spec = replace(self.system.spec(self.settings), decode=DecodeSettings())
-        *self.sets, self.valid = (
-            sets.features(data, self.settings.uses_video) for data in (*self.settings.data, "valid")
-        )
         has_earlier = name == "finetune" and self.system.pretrain
         self.earlier = Phase(sets, "pretrain") if has_earlier else None
-        data = [features.stamp for features in (*self.sets, self.valid)]
-        self.start = starting_model(sets.run)
+        self.sets, self.start = sets, starting_model(sets.run)
+        self.data = *self.settings.data, "valid"
+
+    @cached_property
+    def data_stamps(self) -> list[str]:
+        """This looks at every source file, so only the first of a team asks for it."""
+        return [self.sets.stamp(name, self.settings.uses_video) for name in self.data]
+
+    @cached_property
+    def stamp(self) -> str:
         before = self.earlier and self.earlier.stamp
-        self.stamp: str = stamp(
-            self.spec, self.settings, self.system.seed, data, before, *self.start
-        )
+        seed = self.system.seed
+        return stamp(self.spec, self.settings, seed, self.data_stamps, before, *self.start)
 
     def is_done(self, folder: Path | None = None) -> bool:
         folder = folder or self.folder
@@ -75,9 +81,10 @@ class Phase:
 
     def begin(self) -> None:
         """Check the inputs, and only then clear the folder of another training's results."""
-        self._initial_models()
-        for features in *self.sets, self.valid:
-            features.require_finished()
+        if self.earlier:
+            self.earlier.model()
+        for name in self.data:
+            self.sets.require_dumped(name, self.settings.uses_video)
         record = read_record(self.record, RUN_FORMAT)
         if record.get("stamp") != self.stamp or "best_step" in record:
             self._set_aside()
@@ -91,14 +98,13 @@ class Phase:
         if self.smoke and best_device().type == "cpu":
             settings = for_a_cpu(settings, team.size)
         seed = self.system.seed + STAGES[self.name] * 2**24  # so the phases draw other batches
-        trainer = Trainer(self.folder, self.spec, settings, self.sets, self.valid, seed, team)
-        outcome = trainer.run(self._initial_models())
+        *sets, valid = (self.sets.features(name, settings.uses_video) for name in self.data)
+        # A starting model also serves the second phase, for what the first network lacks.
+        initial = self.start + ([self.earlier.folder / MODEL_NAME] if self.earlier else [])
+        outcome = Trainer(self.folder, self.spec, settings, sets, valid, seed, team).run(initial)
         if team.leads:
-            write_record(self.record, RUN_FORMAT, stamp=self.stamp, **asdict(outcome))
-
-    def _initial_models(self) -> list[Path]:
-        """A starting model also serves the second phase, for what the first network lacks."""
-        return self.start + ([self.earlier.model()] if self.earlier else [])
+            begun = read_record(self.record, RUN_FORMAT)
+            write_record(self.record, RUN_FORMAT, **begun, **asdict(outcome))
 
     def _set_aside(self) -> None:
         if any(self.folder.glob("[!.]*.safetensors")):
@@ -126,6 +132,8 @@ def train(run: Run, share: Share, name: str) -> None:
         if (processes := node.nodes * node.processes) > phase.settings.batch_size:
             raise SeldError(f"{name}.batch_size is too small to share among {processes} processes")
         phase.begin()
+        phase = Phase(Sets(run), name)  # without the lists that the checks have built
+        gc.collect()
         if node.is_alone:
             from seld.training.team import ALONE  # only now is torch needed
 

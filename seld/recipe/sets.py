@@ -3,18 +3,21 @@
 A folder's name ends in a stamp of its settings, so systems share it exactly where those agree.
 """
 
+from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
 from seld.errors import SeldError
 from seld.features.dump import AudioDump, Dump, VisualDump
-from seld.io.datadir import DataDir
+from seld.io.datadir import DATA_FORMAT, DataDir, view_name
+from seld.io.files import read_record
 from seld.loading.examples import FeatureSet
 from seld.recipe.corpus import preparation_notes, synthetic_notes
 from seld.recipe.materials import Materials
 from seld.recipe.run import Run
 from seld.recipe.sources import SYNTHETIC
 from seld.simulation.scene_set import SceneSet
+from seld.spatial import IDENTITY, SWAPS
 from seld.stamps import NAME_DIGITS, stamp
 
 AUGMENTED = "_aug"
@@ -63,17 +66,45 @@ class Sets:
         return self._read[name]
 
     def features(self, name: str, with_video: bool) -> FeatureSet:
+        """Read from the tables alone, and so quickly. `require_dumped` says if they are current."""
+        original = original_of(name)
+        visual = self._dump_folder(name, "visual", self.system.visual_features)
+        is_filmed = with_video and (self.folder(original) / "video.scp").stat().st_size > 0
+        return FeatureSet(
+            self.folder(original),
+            self.audio_folder(original),
+            self.system.audio_features,
+            visual if is_filmed else None,
+            is_swapped=name != original,
+        )
+
+    def require_dumped(self, name: str, with_video: bool) -> None:
+        for dump in self._dumps(name, with_video):
+            if dump and dump.arks:
+                dump.require_finished()
+
+    def stamp(self, name: str, with_video: bool) -> str:
+        """Of all that training reads of a set."""
+        audio, visual = self._dumps(name, with_video)
+        names = [recording.name for recording in audio.recordings]
+        views: Iterator[tuple[str, int]] = ((original, IDENTITY.number) for original in names)
+        if name.endswith(AUGMENTED):  # in the order of their own table
+            names.sort(key=partial(view_name, swap=IDENTITY))
+            views = ((view_name(n, swap), swap.number) for n in names for swap in SWAPS)
+        labels = {recording.name: recording.labels for recording in audio.recordings}
+        return stamp(views, labels, audio.stamp, visual and visual.stamp)
+
+    def _dumps(self, name: str, with_video: bool) -> tuple[AudioDump, VisualDump | None]:
         """Swapped views are derived from the originals, so that their long tables stay unread."""
-        original, visual = original_of(name), None
-        audio = self._audio_dump(original)
+        audio = self._audio_dump(original_of(name))
         if not (self.folder(name) / "wav.scp").exists():
             raise SeldError(f"{self.folder(name)}: missing; run stage 3")
-        if with_video:
-            filmed = DataDir([recording for recording in audio.recordings if recording.video])
-            views = filmed.recordings if name == original else filmed.augmented().recordings
-            folder = self._dump_folder(name, "visual", self.system.visual_features)
-            visual = VisualDump(folder, views, self.system.visual_features)
-        return FeatureSet(audio, visual, is_swapped=name != original)
+        if not with_video:
+            return audio, None
+        filmed = DataDir([recording for recording in audio.recordings if recording.video])
+        views = (filmed.augmented() if name.endswith(AUGMENTED) else filmed).recordings
+        folder = self._dump_folder(name, "visual", self.system.visual_features)
+        return audio, VisualDump(folder, views, self.system.visual_features)
 
     def _audio_dump(self, name: str) -> AudioDump:
         if name not in self._audio:
@@ -87,8 +118,7 @@ class Sets:
         for phase_name, phase in self.system.phases.items():
             held_out = ["valid", "test"] if phase_name == self.system.last_phase else ["valid"]
             for name in *phase.data, *held_out:
-                features = self.features(name, phase.uses_video)
-                for dump in features.audio, features.visual:
+                for dump in self._dumps(name, phase.uses_video):
                     if dump and dump.arks:
                         found[dump.folder] = dump, name not in held_out
         return list(found.values())
@@ -99,7 +129,8 @@ class Sets:
     def _dump_folder(self, name: str, kind: str, settings: object) -> Path:
         split = None
         if not name.startswith(SIMULATED):  # data/train and its kin have no stamp in their names
-            split = Path(self.data(original_of(name)).notes["corpus"]).name, self.system.corpus
+            notes = read_record(self.folder(original_of(name)) / "data.json", DATA_FORMAT)
+            split = Path(notes.get("corpus", "")).name, self.system.corpus
         ending = stamp(settings, split)[:NAME_DIGITS]
         return self.run.dump / f"{self.folder(name).name}_{kind}_{ending}"
 

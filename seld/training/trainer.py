@@ -98,8 +98,8 @@ class Trainer:
         dtype = compute_dtype(device, self.settings.precision)
         where = f"{self.team.size} x {device}" if self.team.size > 1 else device
         log.info("%s, %.2f M parameters, on %s in %s", network, size / 1e6, where, dtype)
-        if self.settings.uses_video and (blind := sum(s.without_video for s in self.sets)):
-            examples = sum(map(len, self.sets))
+        examples = sum(map(len, self.sets))
+        if self.settings.uses_video and (blind := examples - sum(s.with_video for s in self.sets)):
             log.info("%d of %d examples have no video, and train without", blind, examples)
 
     def _batches(self) -> Iterator[Iterator[Batch]]:
@@ -154,7 +154,7 @@ class Trainer:
             if not math.isfinite(value):
                 path = self.folder / "bad_batch.safetensors"
                 crops = self.sampler.crops(number, self.settings.batch_size)
-                listed = json.dumps([(c.features[c.number].recording.name, c.start) for c in crops])
+                listed = json.dumps([(c.features[c.number].name, c.start) for c in crops])
                 with atomic_path(path) as partial:
                     tensors = self.reader.batch(crops)._asdict()
                     safetensors.torch.save_file(tensors, partial, {"crops": listed})

@@ -11,9 +11,7 @@ def test_crops_keep_sound_and_labels_together_in_time_and_direction(tmp_path, se
     features = dumped(tmp_path, [burst_recording(tmp_path, "a", 25, 40, seconds)], swapped=True)
     batch = Reader(12, 2, 0).batch(Sampler([features], (), 12, seed=0).crops(0, 100))
     assert set(batch.swaps.tolist()) == set(range(8))
-    audio, positions = swap_batch(
-        batch.audio, batch.positions, batch.swaps, features.audio.settings
-    )
+    audio, positions = swap_batch(batch.audio, batch.positions, batch.swaps, features.settings)
 
     frames, labels = audio.view(100, 12, 5, 7, 64).numpy(), positions[:, :, 1, 0].numpy()
     loud = frames[:, :, 2, 0].mean(axis=2) > -45
@@ -29,7 +27,7 @@ def test_sets_mix_by_duration_or_by_share(tmp_path, shares, expected):
         for name, seconds in (("short", 2), ("long", 6))
     ]
     sampler = Sampler(sets, shares, 10, seed=0)
-    names = [features[n].recording.name for features, n, _ in sampler.crops(0, 4000)]
+    names = [features[n].name for features, n, _ in sampler.crops(0, 4000)]
     assert names.count("short") / 4000 == pytest.approx(expected, abs=0.03)
     assert sampler.crops_an_epoch == 8
     assert sampler.crops(5, 8) == sampler.crops(5, 8) != sampler.crops(6, 8)
