@@ -1,5 +1,11 @@
 """Where networks run, and in what precision."""
 
+import os
+import shutil
+import sysconfig
+from importlib.util import find_spec
+from pathlib import Path
+
 import torch
 
 from seld.config import Precision
@@ -17,6 +23,15 @@ def compute_dtype(device: torch.device, precision: Precision = "auto") -> torch.
         native = torch.cuda.is_bf16_supported(including_emulation=False)
         return torch.bfloat16 if native else torch.float16
     return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+def can_compile(device: torch.device) -> bool:
+    """On a GPU that Triton supports, with the C compiler and Python headers that it needs."""
+    has_headers = Path(sysconfig.get_path("include"), "Python.h").exists()
+    has_tools = has_headers and find_spec("triton") and shutil.which(os.environ.get("CC", "gcc"))
+    return (
+        device.type == "cuda" and bool(has_tools) and torch.cuda.get_device_capability() >= (8, 0)
+    )
 
 
 def autocast(device: torch.device, precision: Precision = "auto") -> torch.autocast:

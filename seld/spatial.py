@@ -4,6 +4,7 @@ x is front, y left and z up. Azimuth grows to the left. FOA is ACN/SN3D: W, Y, Z
 MIC is four capsules at the corners of a tetrahedron.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -42,6 +43,11 @@ def angle_between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def foa_gains(directions: np.ndarray) -> np.ndarray:
     """The four channels' gains for plane waves that come from these unit vectors."""
     return np.concatenate([np.ones_like(directions[..., :1]), directions[..., FOA_AXES]], axis=-1)
+
+
+def is_ambisonic(channels: int) -> bool:
+    """Whether they make up whole orders, and at least the first."""
+    return channels >= FOA_CHANNELS and math.isqrt(channels) ** 2 == channels
 
 
 def to_pixel(vectors: np.ndarray, height: int, width: int) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
+import torch
 
 from seld.events.table import Events
 from seld.features.audio import audio_features
@@ -13,6 +14,7 @@ from seld.features.dump import AudioDump
 from seld.features.settings import AudioFeatureSettings, VisualFeatureSettings
 from seld.inference.spec import ModelSpec
 from seld.io.datadir import DataDir, Recording
+from seld.loading.batches import Batch
 from seld.loading.examples import FeatureSet
 from seld.models.settings import NETWORKS_WITH_VIDEO, ModelSettings
 from seld.representations.settings import DecodeSettings, OutputSettings
@@ -115,3 +117,10 @@ def at_capsules(samples, direction):
     turns = np.exp(2j * np.pi * np.outer(np.fft.rfftfreq(len(samples)), lead))
     spectra = np.fft.rfft(samples)[:, None] * turns
     return np.fft.irfft(spectra, len(samples), axis=0).astype(np.float32)
+
+
+def random_batch(size, visual_size=0):
+    positions = torch.zeros(size, 10, 2, 3, 3)
+    positions[:, :5, 0, 0] = torch.randn(size, 1, 3)
+    audio, visual = torch.randn(size, 50, 448), torch.rand(size, 10, visual_size)
+    return Batch(audio, visual, positions, torch.arange(size))

@@ -84,6 +84,7 @@ array() { launch "$1" "$2" "JOB=1:$nj" "$exp/log/$2.JOB.log" seld stage "$2" "$e
 train() {
   local cmd=$cuda_cmd tasks=("$exp/log/$1.log")
   [[ $ngpu = 1 || "$cmd " = *"--gpu 0 "* ]] || cmd+=" --gpu $ngpu"
+  [[ $ngpu = 1 || $cmd = *run.pl* ]] || cmd+=" --num-threads $((2 * ngpu))"
   [ "$num_nodes" = 1 ] || tasks=("JOB=1:$num_nodes" "$exp/log/$1.JOB.log")
   launch "$cmd" "$1" "${tasks[@]}" seld stage "$1" "$exp" --processes "$ngpu" \
     --job "$([ "$num_nodes" = 1 ] && echo 1 || echo JOB)" "$num_nodes" --launch "$$-$RANDOM"

@@ -18,12 +18,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--export", action="store_true", help="write swapped audio, labels and video as files"
     )
+    parser.add_argument("--format", choices=["foa", "mic"], default="foa", help="of a bare wav.scp")
     add_nj(parser)
 
 
 def run(arguments: Namespace) -> None:
     out = arguments.out
-    views = DataDir.read(arguments.data).augmented()
+    views = DataDir.read(arguments.data, arguments.format).augmented()
     if (out / "wav.scp").exists() and not all(
         "-swap" in r.name for r in DataDir.read(out).recordings
     ):

@@ -31,11 +31,7 @@ def run(arguments: Namespace) -> None:
             raise SeldError(f"{arguments.data / 'video.scp'}: lists no video")
     else:
         audio = config.load(AudioFeatureSettings, None, arguments.set)
-        recordings = DataDir.read(arguments.data, audio.format).recordings
-        if (form := recordings[0].form) != audio.format:
-            raise SeldError(
-                f"{arguments.data}: holds {form.upper()} audio; use --set format={form}"
-            )
+        recordings = DataDir.read_in(audio.format, arguments.data).recordings
         dump, threads = AudioDump(arguments.out, recordings, audio), arguments.nj
     for_each(dump.write, dump.pending(), threads, "features")
     dump.finish(with_cmvn=True)

@@ -43,6 +43,8 @@ def run(arguments: Namespace) -> None:
 
     model = arguments.model
     predictor = Predictor.load(model / MODEL_NAME if model.is_dir() else model)
+    if not predictor.spec.distance and arguments.form != "starss23":
+        raise SeldError(f"--form {arguments.form} has distances, which this model does not predict")
     if arguments.threshold:
         decode = config.load(DecodeSettings, None, f"threshold={arguments.threshold}")
         predictor.spec = replace(predictor.spec, decode=decode)

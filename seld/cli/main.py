@@ -26,11 +26,15 @@ COMMANDS = {
 }
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+def tune_process() -> None:
     # NumPy's products here are small, and its threads would only fight ours and torch's.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     reuse_freed_memory()
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    tune_process()
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # to clean up first
     logging.basicConfig(format="%(message)s")
     logging.getLogger("seld").setLevel(logging.INFO)

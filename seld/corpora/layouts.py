@@ -1,11 +1,13 @@
 """A corpus in any layout: STARSS's, Kaldi data directories, or a plain folder."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from seld.corpora import plain, starss
 from seld.errors import SeldError
 from seld.io.datadir import DataDir, Recording
+from seld.io.tables import CLASS_LIST, read_classes
 from seld.spatial import AudioFormat
 
 SPLITS = ("train", "valid", "test")
@@ -20,6 +22,17 @@ class Corpus:
     def recordings(self) -> list[Recording]:
         return [recording for split in self.splits.values() for recording in split]
 
+    def require_classes(self, classes: Sequence[str]) -> None:
+        """A class list that came with the labels must not number one of our classes otherwise."""
+        ours = [name.casefold() for name in classes]
+        for path in (table for table in self.tables if table.name == CLASS_LIST):
+            for number, name in enumerate(read_classes(path)):
+                if name.casefold() in ours and ours.index(name.casefold()) != number:
+                    raise SeldError(
+                        f"{path}:{number + 1}: '{name}' is class {number} here, "
+                        f"but {ours.index(name.casefold())} in corpus.classes"
+                    )
+
 
 def find_corpus(folder: Path, form: AudioFormat) -> Corpus:
     if not folder.is_dir():
@@ -29,10 +42,8 @@ def find_corpus(folder: Path, form: AudioFormat) -> Corpus:
     listed = {split: folder / split for split in SPLITS if (folder / split / "wav.scp").exists()}
     if (folder / "wav.scp").exists():
         listed = {"train": folder}
-    splits = {
-        split: [replace(recording, form=form) for recording in DataDir.read(path).recordings]
-        for split, path in listed.items()
-    } or plain.find_splits(folder, form)
+    splits = {split: list(DataDir.read_in(form, path).recordings) for split, path in listed.items()}
+    splits = splits or plain.find_splits(folder, form)
     if "train" not in splits:
         raise SeldError(f"{folder}: has {' and '.join(splits)}, but no train")
     tables = [path for data in listed.values() for path in sorted(data.iterdir()) if path.is_file()]

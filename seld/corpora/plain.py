@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path, PurePath
 
@@ -18,7 +18,11 @@ _SPLIT_WORDS = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["val", "valid", "validation"], "valid"),
     **dict.fromkeys(["test", "testing"], "test"),
+    **dict.fromkeys(["dev", "development"], "dev"),
+    **dict.fromkeys(["eval", "evaluation"], "eval"),
 }
+_SPLITS = ("train", "valid", "test")
+_LOOSE_WORDS = {"dev": ("train", "valid"), "eval": ("test",)}  # the first split that is still free
 
 
 def find_recordings(folder: Path, form: AudioFormat = "foa") -> list[Recording]:
@@ -32,19 +36,38 @@ def find_splits(folder: Path, form: AudioFormat) -> dict[str, list[Recording]]:
     for inside, paths in _files(folder, form).items():
         words = re.findall(r"[a-z]+", "/".join(inside).lower())
         named = [_SPLIT_WORDS[word] for word in words if word in _SPLIT_WORDS]
-        files[named[-1] if named else ""] += paths
-    shared = files.pop("", [])
-    if not (splits := [split for split, paths in files.items() if _audio_among(paths)]):
-        return {"train": _paired(folder, list(chain(shared, *files.values())), form)}
+        files[min(reversed(named), key=_LOOSE_WORDS.__contains__, default="")] += paths
+    splits = {word: word for word, paths in files.items() if word and _audio_among(paths)}
+    for word in _LOOSE_WORDS.keys() & splits.keys():
+        del splits[word]
+        if free := [split for split in _LOOSE_WORDS[word] if split not in splits]:
+            splits[free[0]] = word
+    # Labels and video may lie outside the splits' folders.
+    shared = [
+        path
+        for word in files.keys() - splits.values()
+        for path in files[word]
+        if word not in _SPLITS
+    ]
+    if not splits:
+        return {"train": _paired(folder, list(chain(*files.values())), form)}
     if strays := _audio_among(shared):
         raise SeldError(f"{some_of(strays)}: in none of the folders for {', '.join(splits)}")
-    return {split: _paired(folder, files[split] + shared, form) for split in splits}
+    return {split: _paired(folder, files[word] + shared, form) for split, word in splits.items()}
 
 
 def is_in_other_format(path: PurePath, form: AudioFormat) -> bool:
-    """Four capsules look just like FOA, so only a folder's name tells: mic or mic_dev, say."""
+    """Four capsules look just like FOA, so only a folder's name tells: mic, or mic_dev."""
     other = "mic" if form == "foa" else "foa"
-    return any(re.fullmatch(rf"{other}(_\w+)?", part.lower()) for part in path.parts[:-1])
+    return any(re.fullmatch(rf"{other}(_dev|_eval)?", part.lower()) for part in path.parts[:-1])
+
+
+def require_labels(audio: Mapping[str, Path], labels: Mapping[str, Path], folder: Path) -> None:
+    if unlabelled := [path for name, path in audio.items() if name not in labels]:
+        raise SeldError(
+            f"no label file in {folder} for {some_of(unlabelled)}; "
+            "a silent recording needs an empty one"
+        )
 
 
 def _files(folder: Path, form: AudioFormat) -> dict[tuple[str, ...], list[Path]]:
@@ -71,11 +94,7 @@ def _paired(folder: Path, files: Sequence[Path], form: AudioFormat) -> list[Reco
         by_name(path for path in files if path.suffix.lower() in suffixes)
         for suffixes in (AUDIO_SUFFIXES, _LABEL_SUFFIXES, VIDEO_SUFFIXES)
     )
-    if unlabelled := [path for name, path in audio.items() if name not in labels]:
-        raise SeldError(
-            f"no label file in {folder} for {some_of(unlabelled)}; "
-            "a silent recording needs an empty one"
-        )
+    require_labels(audio, labels, folder)
     return [
         Recording(n, str(path), room_in(n) or n, None, labels[n], videos.get(n), form=form)
         for n, path in sorted(audio.items())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from seld.corpora.downloads import Download
-from seld.corpora.plain import is_in_other_format
+from seld.corpora.plain import is_in_other_format, require_labels
 from seld.errors import SeldError, some_of
 from seld.io.audio import AUDIO_SUFFIXES
 from seld.io.datadir import Recording
@@ -80,11 +80,7 @@ def find_recordings(folder: Path, form: AudioFormat = "foa") -> dict[str, list[R
     audio = by_name(find_files(audio_folder, AUDIO_SUFFIXES))
     labels = by_name(find_files(parts["metadata_dev"], [".csv"]))
     videos = by_name(find_files(parts["video_dev"], VIDEO_SUFFIXES)) if "video_dev" in parts else {}
-    if unlabelled := [audio[name] for name in audio if name not in labels]:
-        raise SeldError(
-            f"no label file in {parts['metadata_dev']} for {some_of(unlabelled)}; "
-            "a silent recording needs an empty one"
-        )
+    require_labels(audio, labels, parts["metadata_dev"])
     if unheard := [path for name, path in [*labels.items(), *videos.items()] if name not in audio]:
         raise SeldError(f"no audio in {audio_folder} for {some_of(unheard)}")
 

@@ -29,7 +29,7 @@ def refuse_shared_audio(training: Sequence[Recording], test: Sequence[Recording]
     for audio in (recording.audio for recording in training):
         other = tested.get(_fingerprint(audio))
         if other and (other == audio or filecmp.cmp(audio, other, shallow=False)):
-            raise SeldError(f"{audio}: is also the test recording {other}; remove one")
+            raise SeldError(f"{audio}: is also the held-out recording {other}; remove one")
 
 
 def _fingerprint(audio: str) -> object:

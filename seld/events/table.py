@@ -1,7 +1,7 @@
 """The one form that labels and predictions take in memory."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,13 +31,14 @@ class Events:
         return cls(*map(np.concatenate, columns))
 
     def columns(self) -> list[np.ndarray]:
-        return [getattr(self, field.name) for field in fields(self)]
+        return [self.frame, self.class_id, self.source, self.direction, self.distance]
 
     def __len__(self) -> int:
         return len(self.frame)
 
     def __getitem__(self, rows: np.ndarray) -> "Events":
-        return Events(*(column[rows] for column in self.columns()))
+        chosen = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return Events(*(column.take(chosen, axis=0) for column in self.columns()))
 
     @property
     def last_frame(self) -> int:
@@ -50,7 +51,8 @@ class Events:
 
     def in_order(self) -> "Events":
         """Sorted by frame and class. Rows that share both keep their order."""
-        return self[np.lexsort((self.class_id, self.frame))]
+        cells = self._cells()
+        return self if (cells[1:] >= cells[:-1]).all() else self[cells.argsort(kind="stable")]
 
     def shifted(self, frames: int) -> "Events":
         return replace(self, frame=self.frame + frames)
@@ -66,6 +68,10 @@ class Events:
 
     def ranks(self) -> np.ndarray:
         """Each row's place, from 0, among the rows of its frame and class. Needs `in_order`."""
-        rows = np.arange(len(self))
-        opens = (np.diff(self.frame, prepend=-1) != 0) | (np.diff(self.class_id, prepend=-1) != 0)
-        return rows - np.maximum.accumulate(np.where(opens, rows, 0))
+        rows, cells = np.arange(len(self)), self._cells()
+        firsts = rows.copy()
+        firsts[1:] *= cells[1:] != cells[:-1]
+        return rows - np.maximum.accumulate(firsts)
+
+    def _cells(self) -> np.ndarray:
+        return self.frame * 2**20 + self.class_id

@@ -19,7 +19,7 @@ ENERGY_FLOOR = 1e-8
 BLOCK_ROWS = 50
 MEL_GROUPS = 4
 
-_WINDOW = np.hanning(2 * HOP + 1)[:-1].astype(np.float32)
+_WINDOW = np.pad(np.hanning(2 * HOP + 1)[:-1], (0, FFT_SIZE - 2 * HOP)).astype(np.float32)
 
 
 def audio_features(
@@ -27,13 +27,17 @@ def audio_features(
 ) -> Iterator[np.ndarray]:
     """Row t is centred on sample 480 t. There are floor(samples / 480) rows in all."""
     previous_hop = np.zeros((FOA_CHANNELS, HOP), np.float32)
+    padded = np.zeros((FOA_CHANNELS, BLOCK_ROWS, FFT_SIZE), np.float32)
     for block in in_blocks_of(BLOCK_ROWS * HOP, blocks):
         if rows := len(block) // HOP:
-            hops = np.ascontiguousarray(block[: rows * HOP].T).reshape(FOA_CHANNELS, rows, HOP)
-            windowed = np.zeros((FOA_CHANNELS, rows, FFT_SIZE), np.float32)
-            windowed[:, 0, :HOP] = previous_hop * _WINDOW[:HOP]
-            np.multiply(hops[:, :-1], _WINDOW[:HOP], out=windowed[:, 1:, :HOP])
-            np.multiply(hops, _WINDOW[HOP:], out=windowed[:, :, HOP : 2 * HOP])
+            hops, windowed = (
+                block[: rows * HOP].T.reshape(FOA_CHANNELS, rows, HOP),
+                padded[:, :rows],
+            )
+            windowed[:, 0, :HOP] = previous_hop
+            windowed[:, 1:, :HOP] = hops[:, :-1]
+            windowed[:, :, HOP : 2 * HOP] = hops
+            windowed *= _WINDOW
             previous_hop = hops[:, -1]
             yield _features(windowed, settings)
 

@@ -13,6 +13,7 @@ from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 from torchvision.models import resnet50
 
+from seld.config import Precision
 from seld.devices import best_device, compute_dtype
 from seld.errors import SeldError
 from seld.events.table import FRAMES_PER_SECOND
@@ -28,7 +29,11 @@ BATCH_PIXELS = {"cpu": 4 * 224 * 224, "cuda": 256 * 224 * 224}
 
 
 def visual_features(
-    video: Path, seconds: float, swaps: Sequence[Swap], settings: VisualFeatureSettings
+    video: Path,
+    seconds: float,
+    swaps: Sequence[Swap],
+    settings: VisualFeatureSettings,
+    precision: Precision = "auto",
 ) -> np.ndarray:
     """Of shape (swaps, frames, values), from one decoding. The whole panorama is seen."""
     check_video(video, seconds)
@@ -38,7 +43,7 @@ def visual_features(
     times = (starts + np.minimum(starts + step, frames)) / 2 / FRAMES_PER_SECOND
 
     device = best_device()
-    encoder = _encoder(settings.weights, device)
+    encoder = load_encoder(settings.weights, device, compute_dtype(device, precision))
     sources = torch.from_numpy(np.stack([swap.pixel_sources(height, width) for swap in swaps]))
     sources = sources.to(device)
     batch = max(1, BATCH_PIXELS[device.type] // (height * width))
@@ -71,7 +76,7 @@ class _Encoder(nn.Module):
 
 
 @cache
-def _encoder(weights: str, device: torch.device) -> _Encoder:
+def load_encoder(weights: str, device: torch.device, dtype: torch.dtype) -> _Encoder:
     path = find_weights(weights)
     with torch.device("meta"):
         network = resnet50()
@@ -84,7 +89,7 @@ def _encoder(weights: str, device: torch.device) -> _Encoder:
     except (RuntimeError, TypeError, EOFError, pickle.PickleError, safetensors.SafetensorError):
         raise SeldError(f"{path}: not the weights of torchvision's ResNet-50") from None
     encoder = _Encoder(network).to(device)
-    encoder.layers.to(dtype=compute_dtype(device), memory_format=torch.channels_last)  # type: ignore[call-overload]
+    encoder.layers.to(dtype=dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
     return encoder
 
 

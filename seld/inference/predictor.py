@@ -77,19 +77,22 @@ class Predictor:
         self.model.eval()
         window_steps = self.spec.window_frames * self.spec.model.steps_per_frame
         batch_size = max(1, BATCH_STEPS[self.device.type] // window_steps)
-        windows, parts = self._windows(audio, visual), []
-        while batch := list(islice(windows, batch_size)):
-            inputs = np.stack([w.audio for w in batch]), np.stack([w.visual for w in batch])
-            with torch.inference_mode(), autocast(self.device, self.precision):
+        windows = self._windows(audio, visual)
+        parts: list[Events] = []
+        # Autocast keeps its 16-bit weights for as long as it lasts, though not in inference mode.
+        with torch.no_grad(), autocast(self.device, self.precision):
+            while batch := list(islice(windows, batch_size)):
+                inputs = np.stack([w.audio for w in batch]), np.stack([w.visual for w in batch])
                 outputs = self.model(*(torch.from_numpy(x).to(self.device) for x in inputs))
-            for window, output in zip(batch, outputs.cpu().numpy(), strict=True):
-                if not np.isfinite(output).all():
-                    raise SeldError("the model's output is not finite; its weights are damaged")
-                fresh = output[window.repeated :]
-                events = self.representation.decode(fresh, self.spec.decode.threshold)
-                parts.append(events.shifted(window.start + window.repeated))
+                parts += map(self._decode, batch, outputs.cpu().numpy())
         events = Events.concatenate(parts)
         return events if self.spec.distance else events.at_distance(np.nan)
+
+    def _decode(self, window: _Window, output: np.ndarray) -> Events:
+        if not np.isfinite(output).all():
+            raise SeldError("the model's output is not finite; its weights are damaged")
+        events = self.representation.decode(output[window.repeated :], self.spec.decode.threshold)
+        return events.shifted(window.start + window.repeated)
 
     def _windows(self, audio: Iterable[np.ndarray], visual: np.ndarray | None) -> Iterator[_Window]:
         """Windows as long as the training crops. The last one reaches back to be as long too."""

@@ -47,8 +47,14 @@ class Matrix:
 
     def read(self, start: int = 0, stop: int | None = None) -> np.ndarray:
         rows = min(self.rows if stop is None else stop, self.rows) - start
-        values = np.fromfile(self.path, self.dtype, rows * self.columns, offset=self.byte_of(start))
-        return values.reshape(rows, self.columns)
+        return self.read_into(np.empty((rows, self.columns), self.dtype), start)
+
+    def read_into(self, rows: np.ndarray, start: int) -> np.ndarray:
+        with self.path.open("rb") as file:
+            file.seek(self.byte_of(start))
+            if file.readinto(rows.data) < rows.nbytes:
+                raise SeldError(f"{self.path}: truncated; delete it and dump the features again")
+        return rows
 
     def blocks(self, rows: int = 1000) -> Iterator[np.ndarray]:
         return (self.read(start, start + rows) for start in range(0, self.rows, rows))

@@ -160,7 +160,11 @@ def _refuse_truncated_wav(path: Path) -> None:
 
 def _read(sound: soundfile.SoundFile, frames: int, source: str) -> np.ndarray:
     if sound.subtype == "PCM_16":  # NumPy converts several times faster than libsndfile
-        return sound.read(frames, "int16", always_2d=True) * np.float32(2**-15)
+        whole = sound.read(frames, "int16", always_2d=True)
+        samples = np.empty(whole.shape, np.float32, order="F")  # features go channel by channel
+        for channel in range(sound.channels):
+            samples[:, channel] = whole[:, channel]
+        return np.multiply(samples, 2**-15, out=samples)
     samples = sound.read(frames, "float32", always_2d=True)
     if not np.isfinite(samples).all():
         seconds = sound.tell() / sound.samplerate

@@ -111,6 +111,13 @@ class DataDir:
             write_table(folder / table, tables[table])
 
     @classmethod
+    def read_in(cls, form: AudioFormat, folder: Path) -> "DataDir":
+        data = cls.read(folder, form)
+        if (held := data.recordings[0].form) != form:
+            raise SeldError(f"{folder}: holds {held.upper()} audio; set the format to {held}")
+        return data
+
+    @classmethod
     def read(cls, folder: Path, form: AudioFormat = "foa") -> "DataDir":
         """Only wav.scp is required. `form` counts only where there is no data.json to tell."""
         if not (folder / "wav.scp").is_file():

@@ -114,7 +114,7 @@ def is_litter(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX"
 
 
-def find_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
+def find_files(folder: Path, suffixes: Collection[str] | None = None) -> list[Path]:
     """Search recursively, through links, in any letter case, and past hidden files."""
     if not folder.is_dir():
         raise SeldError(f"{folder}: no such folder")
@@ -127,7 +127,9 @@ def find_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
         visited.add(real)
         folders[:] = sorted(name for name in folders if not is_litter(name))
         home = Path(parent)
-        wanted = (name for name in names if os.path.splitext(name)[1].lower() in suffixes)  # noqa: PTH122
+        wanted = (
+            names if suffixes is None else (n for n in names if n.lower().endswith((*suffixes,)))
+        )
         found += [home / name for name in wanted if not is_litter(name)]
     return sorted(found, key=lambda path: path.parts)
 

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, takewhile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import av
 import numpy as np
-from av.video.reformatter import VideoReformatter
 
 from seld.errors import SeldError
 from seld.io.files import atomic_path
 
+if TYPE_CHECKING:
+    import av  # elsewhere only where it is used: most commands would wait for it in vain
+
 VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".webm", ".avi", ".m4v")
 MAX_MISMATCH_SECONDS = 5
+MICROSECONDS = 1e6
 _LOCAL_ONLY = {"protocol_whitelist": "file"}
 
 
@@ -42,7 +45,7 @@ def check_video(path: Path, audio_seconds: float) -> VideoInfo:
         if stream.duration and stream.time_base:
             seconds = float(stream.duration * stream.time_base)
         else:
-            seconds = container.duration / av.time_base if container.duration else audio_seconds
+            seconds = container.duration / MICROSECONDS if container.duration else audio_seconds
         if abs(seconds - audio_seconds) > MAX_MISMATCH_SECONDS:
             raise SeldError(
                 f"{path}: lasts {seconds:.1f} s, but its audio {audio_seconds:.1f} s; "
@@ -56,7 +59,7 @@ def pictures_at(
     path: Path, times: Iterable[float], height: int, width: int
 ) -> Iterator[np.ndarray]:
     """The whole RGB picture on show at each of these rising times, counted from the first frame."""
-    scaler = VideoReformatter()
+    scaler = _scaler()
     for frame, overdue in _frames_at(path, times):
         if overdue > MAX_MISMATCH_SECONDS + 1:
             raise SeldError(f"{path}: the pictures end at {frame.time:.1f} s")
@@ -65,7 +68,7 @@ def pictures_at(
 
 def clip_pictures(path: Path, rate: int, count: int, side: int) -> Iterator[np.ndarray]:
     """The first pictures of an ordinary clip, upright, and at most this wide and high."""
-    scaler, times = VideoReformatter(), ((number + 0.5) / rate for number in range(count))
+    scaler, times = _scaler(), ((number + 0.5) / rate for number in range(count))
     for frame, _ in takewhile(lambda shown: shown[1] < 1 / rate, _frames_at(path, times)):
         scale = min(1, side / max(frame.width, frame.height))
         width, height = (max(1, round(size * scale)) for size in (frame.width, frame.height))
@@ -73,7 +76,7 @@ def clip_pictures(path: Path, rate: int, count: int, side: int) -> Iterator[np.n
         yield np.rot90(picture, round(frame.rotation / 90))
 
 
-def _frames_at(path: Path, times: Iterable[float]) -> Iterator[tuple[av.VideoFrame, float]]:
+def _frames_at(path: Path, times: Iterable[float]) -> Iterator[tuple["av.VideoFrame", float]]:
     """The frame on show at each time, and how long after the very last frame that time is."""
     with _open(path) as (container, stream):
         stream.codec_context.thread_type = "AUTO"
@@ -88,7 +91,15 @@ def _frames_at(path: Path, times: Iterable[float]) -> Iterator[tuple[av.VideoFra
             yield shown[1], 0 if coming else time - (shown[0] - start)
 
 
+def can_write_video() -> bool:
+    import av
+
+    return "libx264" in av.codecs_available
+
+
 def write_video(path: Path, pictures: Iterator[np.ndarray], rate: Fraction | int) -> None:
+    import av
+
     first = next(pictures)
     with atomic_path(path) as partial, av.open(str(partial), "w") as container:
         # One thread: the same pictures then give the same file on every machine.
@@ -101,8 +112,16 @@ def write_video(path: Path, pictures: Iterator[np.ndarray], rate: Fraction | int
         container.mux(stream.encode())
 
 
+def _scaler() -> "av.video.reformatter.VideoReformatter":
+    from av.video.reformatter import VideoReformatter
+
+    return VideoReformatter()
+
+
 @contextmanager
-def _open(path: Path) -> Iterator[tuple["av.container.InputContainer", av.VideoStream]]:
+def _open(path: Path) -> Iterator[tuple["av.container.InputContainer", "av.VideoStream"]]:
+    import av
+
     try:
         # A file object, so that FFmpeg takes no name for a URL and follows no playlist online.
         with path.open("rb") as file, av.open(file, "r", options=_LOCAL_ONLY) as container:

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from seld.features.audio import ROWS_PER_FRAME
 from seld.loading.examples import Example, FeatureSet
-from seld.representations.sources import source_positions
+from seld.representations.sources import MAX_SOURCES, source_positions
 from seld.spatial import SWAPS
 
 THREADS = 2
@@ -78,23 +78,37 @@ class Reader:
             yield from (future.result() for future in coming)
 
     def batch(self, crops: Sequence[Crop], pinned: bool = False) -> Batch:
-        examples = [crop.features[crop.number] for crop in crops]
-        parts = zip(*map(self._read, examples, (crop.start for crop in crops)), strict=True)
-        audio, visual, positions = (torch.from_numpy(np.stack(part)) for part in parts)
-        swaps = torch.tensor([SWAPS.index(example.swap) for example in examples])
-        return Batch(*(t.pin_memory() if pinned else t for t in (audio, visual, positions, swaps)))
+        """Files are read straight into it, so that no feature is copied again."""
+        examples, size = [crop.features[crop.number] for crop in crops], len(crops)
+        shapes = (
+            (size, self.frames * ROWS_PER_FRAME, examples[0].audio.columns),
+            (size, self.frames, self.visual_size),
+            (size, self.frames, self.classes, MAX_SOURCES, 3),
+        )
+        audio, visual, positions = (torch.empty(shape, pin_memory=pinned) for shape in shapes)
+        places = zip(audio.numpy(), visual.numpy(), positions.numpy(), strict=True)
+        for example, crop, parts in zip(examples, crops, places, strict=True):
+            self._read(example, crop.start, *parts)
+        swaps = torch.tensor([SWAPS.index(e.swap) for e in examples], pin_memory=pinned)
+        return Batch(audio, visual, positions, swaps)
 
-    def _read(self, example: Example, start: int) -> tuple[np.ndarray, ...]:
+    def _read(
+        self,
+        example: Example,
+        start: int,
+        audio: np.ndarray,
+        visual: np.ndarray,
+        positions: np.ndarray,
+    ) -> None:
         frames = min(self.frames, example.frames)
-        stop = start + frames
-        audio = example.audio.read(start * ROWS_PER_FRAME, stop * ROWS_PER_FRAME)
-        visual = np.zeros((frames, self.visual_size), np.float32)
+        example.audio.read_into(audio[: frames * ROWS_PER_FRAME], start * ROWS_PER_FRAME)
         if example.visual:
-            visual = example.visual.read(start, stop)
-        events = example.original_events().between(start, stop).shifted(-start)
+            example.visual.read_into(visual[:frames], start)
+        else:
+            visual[:] = 0
+        events = example.original_events().between(start, start + frames).shifted(-start)
         events = events if self.distance else events.at_distance(1)
-        parts = audio, visual, source_positions(events, frames, self.classes)
-        if frames == self.frames:
-            return parts
+        positions[:frames] = source_positions(events, frames, self.classes)
         # A short recording is looped: padding would teach a silence that no room has.
-        return tuple(np.resize(p, (len(p) // frames * self.frames, *p.shape[1:])) for p in parts)
+        for part in (audio, visual, positions) if frames < self.frames else ():
+            part[:] = np.resize(part[: len(part) // self.frames * frames], part.shape)

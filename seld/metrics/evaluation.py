@@ -4,7 +4,7 @@ import logging
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from seld.events.forms import read_labels, read_predictions
 from seld.events.table import Events
 from seld.io.files import room_in
 from seld.metrics.scores import jackknife_intervals, macro_scores, micro_scores, scores_by_class
-from seld.metrics.tally import Row, Rules, tally
+from seld.metrics.tally import Row, Rules, tally, tally_the_rest
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ def evaluate(
         _check(references[name], labels[name], rules)
         _check(predictions[name], predicted, rules)
         official.append(tally(labels[name], predicted, rules))
-        whole.append(tally(labels[name], predicted, replace(rules, whole_recording=True)))
+        whole.append(official[-1] + tally_the_rest(labels[name], predicted, rules))
 
     average = micro_scores if options.micro else macro_scores
     total = np.sum(official, axis=0)

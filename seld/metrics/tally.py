@@ -12,6 +12,7 @@ from seld.spatial import angle_between
 # The official scorer's rounding fails a match at exactly 20 degrees, common with whole degrees.
 MAX_ANGLE = 20 - 1e-9
 MAX_RELATIVE_DISTANCE_ERROR = 1
+_NEVER = 2**40
 
 
 class Row(IntEnum):
@@ -33,19 +34,37 @@ class Rules:
     classes: int
     distance: bool = True
     segments: bool = False  # the 1 s segments of the challenges before 2024
-    whole_recording: bool = False  # the official scorer stops before the last labelled frame
+
+    @property
+    def length(self) -> int:
+        return FRAMES_PER_SECOND if self.segments else 1
 
 
 def tally(reference: Events, prediction: Events, rules: Rules) -> np.ndarray:
-    """A cell is one class in one segment; scoring by frame is scoring segments of one frame."""
-    length, classes = FRAMES_PER_SECOND if rules.segments else 1, rules.classes
-    if reference and not rules.whole_recording:
-        stop = -(-reference.last_frame // length) * length
-        reference, prediction = reference.between(0, stop), prediction.between(0, stop)
-    reference, prediction = reference.in_order(), prediction.in_order()
+    """As the official scorer does, which stops before the last labelled frame."""
+    return _tally_between(reference, prediction, 0, _official_end(reference, rules), rules)
 
-    both = Events.concatenate([reference, prediction])
-    cells, cell_of = np.unique(both.frame // length * classes + both.class_id, return_inverse=True)
+
+def tally_the_rest(reference: Events, prediction: Events, rules: Rules) -> np.ndarray:
+    """What `tally` leaves out of the whole recording."""
+    return _tally_between(reference, prediction, _official_end(reference, rules), _NEVER, rules)
+
+
+def _official_end(reference: Events, rules: Rules) -> int:
+    return -(-reference.last_frame // rules.length) * rules.length if reference else _NEVER
+
+
+def _tally_between(
+    reference: Events, prediction: Events, start: int, stop: int, rules: Rules
+) -> np.ndarray:
+    """A cell is one class in one segment; scoring by frame is scoring segments of one frame."""
+    length, classes = rules.length, rules.classes
+    reference, prediction = (e.between(start, stop).in_order() for e in (reference, prediction))
+
+    both = [
+        events.frame // length * classes + events.class_id for events in (reference, prediction)
+    ]
+    cells, cell_of = np.unique(np.concatenate(both), return_inverse=True)
     ref_cell, pred_cell = np.split(cell_of, [len(reference)])
     ref_rank = reference.ranks()
     refs = _most_sources(ref_cell, ref_rank, len(cells))

@@ -64,6 +64,11 @@ def _rotate(*parts: Tensor) -> list[Tensor]:
     device = parts[0].device
     rates = ROTARY_BASE ** -(torch.arange(0, size, 2, device=device) / size)
     angles = torch.arange(steps, device=device)[:, None, None] * rates
+    if torch.compiler.is_compiling():  # it fuses real arithmetic, but not complex
+        cos, sin = angles.cos(), angles.sin()
+        halves = (part.float().unflatten(3, (-1, 2)).unbind(4) for part in parts)
+        turned = (torch.stack([a * cos - b * sin, a * sin + b * cos], dim=4) for a, b in halves)
+        return [pairs.flatten(3).to(parts[0].dtype) for pairs in turned]
     turns = torch.polar(torch.ones_like(angles), angles)
     pairs = (torch.view_as_complex(part.float().unflatten(3, (-1, 2))) for part in parts)
     return [torch.view_as_real(pair * turns).flatten(3).to(parts[0].dtype) for pair in pairs]

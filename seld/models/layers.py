@@ -17,7 +17,10 @@ class Dropout(nn.Dropout):
     """On a CPU, torch spends half of a training step on masks. This cuts four from each draw."""
 
     def forward(self, x: Tensor) -> Tensor:
-        if not (self.training and self.p and x.device.type == "cpu"):
+        if (
+            not (self.training and self.p and x.device.type == "cpu")
+            or torch.compiler.is_compiling()
+        ):
             return super().forward(x)
         generator = np.random.SFC64(int(torch.randint(2**62, ())))
         bits = generator.random_raw(-(-x.numel() // 4)).view(np.uint16)[: x.numel()]

@@ -13,6 +13,7 @@ from seld.errors import SeldError, some_of
 from seld.io.audio import audio_sources
 from seld.io.datadir import DATA_FORMAT, DataDir
 from seld.io.files import read_record
+from seld.io.tables import CLASS_LIST
 from seld.recipe import smoke, sources
 from seld.recipe.run import Run
 from seld.stamps import stamp
@@ -24,9 +25,10 @@ def prepare(run: Run) -> None:
     require_fetched(sources.downloads(run))
     if not (original := sources.original_folder(run)).is_dir():
         raise SeldError(f"{original}: missing; run stage 0, or name a corpus with --corpus")
-    if sources.uses_script(run):
+    if sources.uses_script(run) and not sources.is_arranged(run, original):
         sources.arrange(run, original)
     corpus = _corpus(run, original)
+    corpus.require_classes(run.system.corpus.classes)
     notes = _notes(original, corpus, run.system.corpus)
     if not all(_is_prepared(run.data / split, notes) for split in SPLITS):
         _write(run, corpus, notes)
@@ -38,6 +40,8 @@ def prepare(run: Run) -> None:
 
 def preparation_notes(run: Run, original: Path) -> dict[str, str]:
     """What the data directories say of their origin, if they are up to date."""
+    if sources.uses_script(run) and not sources.is_arranged(run, original):
+        raise SeldError(f"{sources.SCRIPT} or the corpus has changed; run stage 1")
     return _notes(original, _corpus(run, original), run.system.corpus)
 
 
@@ -50,7 +54,8 @@ def _corpus(run: Run, original: Path) -> Corpus:
 
 
 def _synthetic(run: Run, folder: Path) -> Corpus:
-    return Corpus({"train": plain.find_recordings(folder, run.system.audio_features.format)})
+    recordings = plain.find_recordings(folder, run.system.audio_features.format)
+    return Corpus({"train": recordings}, tuple(folder.glob(CLASS_LIST)))
 
 
 def _notes(folder: Path, corpus: Corpus, settings: object) -> dict[str, str]:
@@ -67,8 +72,10 @@ def _prepare_synthetic(run: Run) -> None:
     source, folder = sources.synthetic_folder(run), run.data / sources.SYNTHETIC
     settings, notes = run.system.corpus, synthetic_notes(run, source)
     if not _is_prepared(folder, notes):
-        found = _synthetic(run, source).recordings
-        recordings = validated(found, len(settings.classes), settings.distance)
+        (found := _synthetic(run, source)).require_classes(settings.classes)
+        recordings = validated(found.recordings, len(settings.classes), settings.distance)
+        for split in "valid", "test":
+            refuse_shared_audio(recordings, DataDir.read(run.data / split).recordings)
         _write_one(run, folder, DataDir(recordings, settings.classes, notes))
     log.info("%s: %s", folder, DataDir.read(folder).summary())
 
@@ -82,6 +89,7 @@ def _write(run: Run, corpus: Corpus, notes: dict[str, str]) -> None:
     found = {split: [next(checked) for _ in members] for split, members in corpus.splits.items()}
     splits = split_up(found, settings)
     refuse_shared_audio(splits["train"] + splits["valid"], splits["test"])
+    refuse_shared_audio(splits["train"], splits["valid"])
     genuine = sources.edition(run).is_genuine(recordings) and not run.smoke
     for split, members in splits.items():
         data = DataDir(members, settings.classes, notes | {"genuine": genuine})

@@ -4,8 +4,6 @@ import contextlib
 import logging
 from pathlib import Path
 
-import av
-
 from seld.corpora import plain, public_rooms
 from seld.corpora.downloads import fetch
 from seld.corpora.layouts import SPLITS, find_corpus
@@ -16,6 +14,7 @@ from seld.features.weights import keep_weights
 from seld.io.audio import SAMPLE_RATE, is_pipe
 from seld.io.datadir import Recording
 from seld.io.files import require_space
+from seld.io.video import can_write_video
 from seld.recipe import sources
 from seld.recipe.phases import starting_model
 from seld.recipe.run import DOWNLOADS, WEIGHTS, Run
@@ -51,7 +50,7 @@ def _check_materials(sets: Sets) -> None:
     given, materials = sets.run.given, sets.materials
     if sets.system.simulation.scene.uses_sox:
         require_sox()
-    if materials.with_video and "libx264" not in av.codecs_available:
+    if materials.with_video and not can_write_video():
         raise SeldError("simulated video needs H.264: install PyAV's own wheel with pip")
     if given.events and materials.bank.absent_classes:
         log.info("%s has no sounds of %s", given.events, some_of(materials.bank.absent_classes))

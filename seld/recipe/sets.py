@@ -112,16 +112,21 @@ class Sets:
             self._audio[name] = AudioDump(self.audio_folder(name), recordings, settings)
         return self._audio[name]
 
-    def dumps(self) -> list[tuple[Dump, bool]]:
-        """Each dump that the system reads, and whether it is training data."""
-        found: dict[Path, tuple[Dump, bool]] = {}
+    def dumps(self) -> list[tuple[str, Dump]]:
+        """Each dump that the system reads, after the name of a set that it serves."""
+        found: dict[Path, tuple[str, Dump]] = {}
         for phase_name, phase in self.system.phases.items():
             held_out = ["valid", "test"] if phase_name == self.system.last_phase else ["valid"]
             for name in *phase.data, *held_out:
                 for dump in self._dumps(name, phase.uses_video):
                     if dump and dump.arks:
-                        found[dump.folder] = dump, name not in held_out
+                        found[dump.folder] = name, dump
         return list(found.values())
+
+    def origin(self, name: str) -> str:
+        """The folder of the corpus that a set comes from. Nothing, for a simulated one."""
+        notes = read_record(self.folder(original_of(name)) / "data.json", DATA_FORMAT)
+        return notes.get("corpus", "")
 
     def audio_folder(self, name: str) -> Path:
         return self._dump_folder(name, "audio", self.system.audio_features)
@@ -129,8 +134,7 @@ class Sets:
     def _dump_folder(self, name: str, kind: str, settings: object) -> Path:
         split = None
         if not name.startswith(SIMULATED):  # data/train and its kin have no stamp in their names
-            notes = read_record(self.folder(original_of(name)) / "data.json", DATA_FORMAT)
-            split = Path(notes.get("corpus", "")).name, self.system.corpus
+            split = Path(self.origin(name)).name, self.system.corpus
         ending = stamp(settings, split)[:NAME_DIGITS]
         return self.run.dump / f"{self.folder(name).name}_{kind}_{ending}"
 

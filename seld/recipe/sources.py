@@ -1,7 +1,6 @@
 """Where a run's real and ready-made recordings are: named by the user, downloaded or generated."""
 
 import logging
-import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from seld.corpora.downloads import Download
 from seld.corpora.starss import EDITIONS, STARSS23, Edition
 from seld.errors import SeldError
-from seld.io.files import atomic_folder, read_record, write_record
+from seld.io.files import atomic_folder, find_files, read_record, write_record
 from seld.recipe import smoke
 from seld.recipe.run import DOWNLOADS, RUN_FORMAT, Run
 from seld.simulation.toy import ToyCorpus
@@ -19,6 +18,7 @@ log = logging.getLogger(__name__)
 
 SYNTHETIC = "synthetic"
 SCRIPT = Path("local/prepare.sh")
+_NOT_HELPERS = ("corpus.yaml", "published.csv", ".pyc")
 
 
 def edition(run: Run) -> Edition:
@@ -34,6 +34,8 @@ def downloads(run: Run) -> list[Download]:
     if not (run.given.corpus or _is_generated(run)):
         wanted += edition(run).downloads(original_folder(run), form, run.system.uses_video)
     if uses_synthetic(run) and not (run.given.synthetic or run.smoke):
+        if run.system.corpus.source not in EDITIONS:
+            raise SeldError("this corpus has no official synthetic set; name one with --synthetic")
         wanted.append(edition(run).synthetic_download(synthetic_folder(run), form))
     return wanted
 
@@ -66,22 +68,28 @@ def arranged_folder(run: Run, original: Path) -> Path:
     return (run.data / "arranged" / original.name).absolute() if uses_script(run) else original
 
 
+def is_arranged(run: Run, original: Path) -> bool:
+    made_from = read_record(run.data / "arranged.json", RUN_FORMAT).get("stamp")
+    return made_from == _script_inputs(run, original) and arranged_folder(run, original).exists()
+
+
 def arrange(run: Run, original: Path) -> None:
-    """Run the recipe's script, unless it has seen these very files. It may write absolute paths."""
+    """In its final place, for the script may write absolute paths."""
     folder, record = arranged_folder(run, original), run.data / "arranged.json"
-    files = sorted(Path(root, name) for root, _, names in os.walk(original) for name in names)
-    made_from = stamp(
-        SCRIPT.read_text(errors="replace"), str(folder), [*filter(Path.exists, files)]
-    )
-    if read_record(record, RUN_FORMAT).get("stamp") != made_from or not folder.exists():
-        record.unlink(missing_ok=True)
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        if status := subprocess.run(
-            ["bash", "-e", "-o", "pipefail", SCRIPT, original, folder]
-        ).returncode:
-            raise SeldError(f"{SCRIPT} failed with status {status}")
-        write_record(record, RUN_FORMAT, stamp=made_from)
+    record.unlink(missing_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    command = ["bash", "-e", "-o", "pipefail", str(SCRIPT), str(original), str(folder)]
+    if status := subprocess.run(command).returncode:
+        raise SeldError(f"{SCRIPT} failed with status {status}")
+    write_record(record, RUN_FORMAT, stamp=_script_inputs(run, original))
+
+
+def _script_inputs(run: Run, original: Path) -> str:
+    """The corpus, the script, and whatever lies beside the script for it to call."""
+    helpers = [path for path in find_files(SCRIPT.parent) if not path.name.endswith(_NOT_HELPERS)]
+    files = filter(Path.exists, helpers + find_files(original))
+    return stamp(str(arranged_folder(run, original)), files)
 
 
 def synthetic_folder(run: Run) -> Path:

@@ -15,7 +15,7 @@ ONSET_SHARE = 0.3  # of the largest sample, which may be a reflection's
 TAPS_BEFORE, TAPS_AFTER = 12, 24  # the floor's reflection comes later
 TRUE_BAND = (200, 4000)  # Hz; outside it, real microphones lose their patterns
 MAX_MEDIAN_DEGREES, MAX_DEGREES = 15, 25
-CLEARLY_BETTER_DEGREES = 5
+MIN_DEGREES_TO_BLAME, CLEARLY_BETTER_DEGREES = 10, 5
 MAX_GAIN_ERROR = 1.6
 _CONTEXT_TAPS = 256
 
@@ -82,7 +82,9 @@ def interpret(
     convention, reading = best = min(product(CONVENTIONS, range(len(readings))), key=misfit)
     degrees, gain_error = misfit(best)
     problem = f"the direct sounds lie a median {degrees:.0f} degrees from the stated directions"
-    if cause := _likely_cause(sounds, readings[reading], degrees):
+    if degrees > MIN_DEGREES_TO_BLAME and (
+        cause := _likely_cause(sounds, readings[reading], degrees)
+    ):
         raise SeldError(f"{origin}: {problem}; {cause}")
     if degrees > MAX_MEDIAN_DEGREES:
         raise SeldError(f"{origin}: {problem}, whether the channels are in ACN or in FuMa order")

@@ -1,6 +1,5 @@
 """SOFA (AES69) files of impulse responses, in Ambisonics or from a spherical array."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +12,7 @@ from seld.io.audio import resampled
 from seld.io.files import name_of
 from seld.rooms.capsules import MIN_CAPSULES, to_foa
 from seld.rooms.survey import LONGEST_SECONDS, Measurements, Survey, expecting
-from seld.spatial import FOA_CHANNELS, to_unit, to_vector
+from seld.spatial import FOA_CHANNELS, is_ambisonic, to_unit, to_vector
 
 
 def find(files: Sequence[Path]) -> Iterator[Survey]:
@@ -61,7 +60,7 @@ class _Sofa(Survey):
             is_spread = len(np.unique(capsules, axis=0)) == receivers >= MIN_CAPSULES
             if is_spread and radii.min() > 0.9 * radii.max():
                 return capsules
-        if receivers < FOA_CHANNELS or math.isqrt(receivers) ** 2 != receivers:
+        if not is_ambisonic(receivers):
             raise SeldError(
                 f"{self.origin}: has {receivers} channels, which are neither Ambisonics nor "
                 f"at least {MIN_CAPSULES} capsules that ReceiverPosition puts on a sphere"

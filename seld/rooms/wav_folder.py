@@ -1,7 +1,6 @@
 """A folder of Ambisonic responses, with a CSV file of their positions."""
 
 import csv
-import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from seld.errors import SeldError
 from seld.events.forms import UNIT_BOUNDARY, column_named
 from seld.io.audio import AUDIO_SUFFIXES, read_channels
 from seld.rooms.survey import LONGEST_SECONDS, Measurements, Survey
-from seld.spatial import FOA_CHANNELS, to_vector
+from seld.spatial import FOA_CHANNELS, is_ambisonic, to_vector
 from seld.text import read_text
 
 _EXPECTED = "file,azimuth,elevation,distance_cm (or distance_m), or file,x,y,z in metres"
@@ -49,7 +48,7 @@ class _WavFolder(Survey):
 
         def response(index: int) -> np.ndarray:
             signals = read_channels(paths[index], LONGEST_SECONDS).T
-            if len(signals) < FOA_CHANNELS or math.isqrt(len(signals)) ** 2 != len(signals):
+            if not is_ambisonic(len(signals)):
                 raise SeldError(f"{paths[index]}: {len(signals)} channels are not Ambisonics")
             return signals[:FOA_CHANNELS]
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from seld.augment.transforms import augment, augment_mic, swap_batch
-from seld.devices import autocast, compute_dtype
+from seld.devices import autocast, can_compile, compute_dtype
 from seld.errors import SeldError
 from seld.inference.model_file import ModelFile
 from seld.inference.predictor import Predictor
@@ -26,6 +26,10 @@ class Learner:
         self.model: nn.Module = predictor.model
         if team.size > 1:
             self.model = DistributedDataParallel(self.model, gradient_as_bucket_view=True)
+        wanted = {"auto": can_compile(predictor.device), "true": True, "false": False}
+        self.is_compiled = wanted[settings.compile]
+        self.forward = torch.compile(self.model, dynamic=False) if self.is_compiled else self.model
+        torch.backends.cudnn.benchmark = True  # every step has the same shapes
         self.parameters = dict(predictor.model.named_parameters())
         # Without weight decay, AdamW is Adam.
         self.optimiser = torch.optim.AdamW(
@@ -77,7 +81,7 @@ class Learner:
         transform = augment_mic if features.format == "mic" else augment
         audio = transform(audio, blank, self.settings.augment).flatten(2)
         with autocast(device, self.settings.precision):
-            outputs = self.model(audio, visual)
+            outputs = self.forward(audio, visual)
         representation = self.predictor.representation
         return representation.loss(outputs, representation.targets(positions))
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from seld.errors import SeldError
 from seld.io.files import read_record, write_record
@@ -16,7 +17,8 @@ from seld.jobs.local import usable_cores
 log = logging.getLogger(__name__)
 
 MEETING_FORMAT = 1
-SECONDS_TO_MEET = 3600  # a scheduler may start the nodes far apart
+SECONDS_TO_MEET = 1800  # a scheduler may start the nodes far apart
+SECONDS_TO_RETURN = 60
 POLL_SECONDS = 0.5
 
 
@@ -34,30 +36,45 @@ class Node:
     @contextmanager
     def hosting(self) -> Iterator[None]:
         """However the first node ends, the others do not go on waiting for it."""
+        outcome = "failed"
+        self._announce()  # a requeued job still has its last attempt's file
         try:
             yield
+            outcome = "done"
         finally:
-            if self.nodes > 1:
-                write_record(self.meeting, MEETING_FORMAT, over=True)
+            self._announce(outcome=outcome)
 
     def host(self, worker: Sequence[str]) -> None:
         with socket.create_server(("127.0.0.1", 0)) as spare:
             port = spare.getsockname()[1]
         host = socket.gethostname() if self.nodes > 1 else "127.0.0.1"
+        self._announce(host=host, port=port)
         if self.nodes > 1:
-            write_record(self.meeting, MEETING_FORMAT, host=host, port=port)
             log.info("waiting for %d more nodes, at %s:%d", self.nodes - 1, host, port)
         self._torchrun(host, port, worker)
 
     def join(self, worker: Sequence[str]) -> None:
-        deadline = time.monotonic() + SECONDS_TO_MEET
-        # Listing the folder also renews what NFS has cached of it.
-        while self.meeting not in self.meeting.parent.iterdir():
-            if time.monotonic() > deadline:
+        """What the file says may be left from before a requeue, so it is not taken on trust."""
+        started, place = time.monotonic(), self._announced()
+        while not ("host" in place and _is_listening(place["host"], place["port"])):
+            waited = time.monotonic() - started
+            if place.get("outcome") == "done":
+                return
+            if place.get("outcome") == "failed" and waited > SECONDS_TO_RETURN:
+                raise SeldError("node 1 has failed; see its log")
+            if waited > SECONDS_TO_MEET:
                 raise SeldError("node 1 has not started; all nodes must be able to run at once")
             time.sleep(POLL_SECONDS)
-        if "host" in (place := read_record(self.meeting, MEETING_FORMAT)):
-            self._torchrun(place["host"], place["port"], worker)
+            place = self._announced()
+        self._torchrun(place["host"], place["port"], worker)
+
+    def _announce(self, **news: object) -> None:
+        if self.nodes > 1:
+            write_record(self.meeting, MEETING_FORMAT, **news)
+
+    def _announced(self) -> dict[str, Any]:
+        list(self.meeting.parent.iterdir())  # this renews what NFS has cached of the folder
+        return read_record(self.meeting, MEETING_FORMAT)
 
     def _torchrun(self, host: str, port: int, worker: Sequence[str]) -> None:
         from torch.distributed import DistError, run
@@ -88,3 +105,11 @@ class Node:
             raise SeldError("stopped; run again to resume") from None
         except DistError as error:
             raise SeldError(f"lost the other nodes: {str(error).splitlines()[0]}") from None
+
+
+def _is_listening(host: str, port: int) -> bool:
+    try:
+        socket.create_connection((host, port), timeout=10).close()
+    except OSError:
+        return False
+    return True

@@ -51,6 +51,7 @@ class PhaseSettings:
     weight_decay: NonNegative = 0.0
     clip_norm: Positive | None = None
     precision: Precision = "auto"
+    compile: Literal["auto", "true", "false"] = "auto"  # with torch.compile; "auto" is on a GPU
     validate_every: Count = 1000  # steps; a checkpoint is written each time
     patience: Count | None = None  # stop after this many validations without a better F
 

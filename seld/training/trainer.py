@@ -98,6 +98,8 @@ class Trainer:
         dtype = compute_dtype(device, self.settings.precision)
         where = f"{self.team.size} x {device}" if self.team.size > 1 else device
         log.info("%s, %.2f M parameters, on %s in %s", network, size / 1e6, where, dtype)
+        if self.learner.is_compiled:
+            log.info("the first step compiles it, which takes minutes; compile: false spares that")
         examples = sum(map(len, self.sets))
         if self.settings.uses_video and (blind := examples - sum(s.with_video for s in self.sets)):
             log.info("%d of %d examples have no video, and train without", blind, examples)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from seld.errors import SeldError, some_of
+from seld.features.weights import local_file
 from seld.inference.model_file import ModelFile
 from seld.inference.spec import ModelSpec
 
@@ -24,10 +25,17 @@ def require_fit(theirs: ModelSpec, ours: ModelSpec, path: Path) -> None:
     networks = {theirs.network, ours.network}
     if len(networks) > 1 and not (networks <= _RC_KIN or networks <= _BASELINES):
         raise SeldError(f"{path}: its {theirs.network} cannot start a {ours.network}")
-    sections = {
+    sections: dict[str, tuple[object, object]] = {
         "audio_features": (theirs.audio_features, ours.audio_features),
         "model": (replace(theirs.model, dropout=ours.model.dropout), ours.model),
     }
+    if (seen := theirs.visual_features) and (shown := ours.visual_features):
+        is_moved = local_file(seen.weights) or local_file(shown.weights)  # which cannot be told
+        weights = shown.weights if is_moved else seen.weights
+        sections["visual_features"] = (
+            replace(seen, weights=weights, frame_step=shown.frame_step),
+            shown,
+        )
     needed = [
         f"{section}.{key}={list(value) if isinstance(value, tuple) else value}"
         for section, (stored, wanted) in sections.items()

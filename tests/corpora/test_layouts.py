@@ -7,7 +7,7 @@ from seld.corpora.layouts import find_corpus
 from seld.corpora.settings import CorpusSettings
 from seld.corpora.validation import refuse_shared_audio
 from seld.errors import SeldError
-from seld.io.datadir import Recording
+from seld.io.datadir import DataDir, Recording
 
 
 def corpus_of(folder, paths):
@@ -31,6 +31,16 @@ def corpus_of(folder, paths):
             "wav/training/a.wav wav/val/b.wav csv/a.csv csv/b.csv",
             {"train": ["csv/a.csv"], "valid": ["csv/b.csv"]},
         ),
+        (
+            "dev/a.wav dev/a.csv eval/b.wav eval/b.csv",
+            {"train": ["dev/a.csv"], "test": ["eval/b.csv"]},
+        ),
+        (
+            "train/a.wav train/a.csv dev/b.wav dev/b.csv",
+            {"train": ["train/a.csv"], "valid": ["dev/b.csv"]},
+        ),
+        ("wav_dev/train/a.wav csv_dev/a.csv", {"train": ["csv_dev/a.csv"]}),
+        ("zoom/a.wav mic_b/b.wav mic/a.wav a.csv b.csv", {"train": ["a.csv", "b.csv"]}),
     ],
 )
 def test_plain_folders(tmp_path, paths, expected):
@@ -40,7 +50,7 @@ def test_plain_folders(tmp_path, paths, expected):
 @pytest.mark.parametrize(
     ("paths", "message"),
     [
-        ("train/a.wav train/a.csv eval/b.wav eval/b.csv", "b.wav: in none of the folders"),
+        ("train/a.wav train/a.csv extra/b.wav extra/b.csv", "b.wav: in none of the folders"),
         ("test/a.wav test/a.csv", "but no train"),
         ("train/a.wav test/a.csv test/a.wav", "no label file"),
     ],
@@ -68,5 +78,14 @@ def test_a_copy_of_a_test_recording_is_not_trained_on(toy_corpus, tmp_path):
     splits = find_corpus(toy_corpus, "foa").splits
     refuse_shared_audio(splits["train"], splits["test"])
     copy = Recording("other", shutil.copy(splits["test"][1].audio, str(tmp_path)), "")
-    with pytest.raises(SeldError, match="is also the test recording"):
+    with pytest.raises(SeldError, match="is also the held-out recording"):
         refuse_shared_audio([*splits["train"], copy], splits["test"])
+
+
+def test_data_directories_of_another_format_or_other_classes_are_refused(tmp_path):
+    DataDir([Recording("a", "a.wav", "a", form="mic")], ("bell", "door")).write(tmp_path / "train")
+    with pytest.raises(SeldError, match="holds MIC audio"):
+        find_corpus(tmp_path, "foa")
+    find_corpus(tmp_path, "mic").require_classes(("Bell", "door", "tap"))
+    with pytest.raises(SeldError, match=r"classes.txt:1: 'bell' is class 0 here"):
+        find_corpus(tmp_path, "mic").require_classes(("door", "bell"))

@@ -7,10 +7,14 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from seld.metrics.scores import macro_scores
-from seld.metrics.tally import Row, Rules, tally
+from seld.metrics.tally import Row, Rules, tally, tally_the_rest
 from tests.helpers import degrees_apart, events_of
 
-WHOLE = Rules(classes=1, whole_recording=True)
+ONE_CLASS = Rules(classes=1)
+
+
+def whole_tally(reference, prediction):
+    return sum(count(reference, prediction, ONE_CLASS) for count in (tally, tally_the_rest))
 
 
 @pytest.mark.parametrize("number", range(6))
@@ -42,7 +46,7 @@ def test_a_case_worked_by_hand():
         (2, 0, 0, 0, 0, 5),  # too far away
         (9, 0, 0, 0, 0, 2),  # nothing is there; and frame 3 is missed
     )
-    scores = macro_scores(tally(reference, prediction, WHOLE), WHOLE)
+    scores = macro_scores(whole_tally(reference, prediction), ONE_CLASS)
     assert (scores["F"], scores["DOAE"], scores["RDE"]) == pytest.approx((1 / 4, 40 / 3, 2 / 3))
     official = Rules(classes=1)  # stops before frame 3
     assert macro_scores(tally(reference, prediction, official), official)["F"] == pytest.approx(
@@ -53,7 +57,7 @@ def test_a_case_worked_by_hand():
 def test_exactly_twenty_degrees_fails_as_in_the_official_scorer():
     for azimuth in range(-180, 160, 7):
         pair = events_of((0, 0, 0, azimuth, 0, 1)), events_of((0, 0, 0, azimuth + 20, 0, 1))
-        assert tally(*pair, WHOLE)[Row.HITS, 0] == 0
+        assert whole_tally(*pair)[Row.HITS, 0] == 0
 
 
 directions = st.lists(st.tuples(st.floats(-180, 180), st.floats(-90, 90)), min_size=1, max_size=7)
@@ -63,7 +67,7 @@ directions = st.lists(st.tuples(st.floats(-180, 180), st.floats(-90, 90)), min_s
 def test_matching_finds_the_least_total_angle(first, second):
     reference, prediction = (events_of(*((0, 0, 0, *d, 1) for d in ds)) for ds in (first, second))
     costs = degrees_apart(reference.direction[:, None], prediction.direction)
-    counts = tally(reference, prediction, WHOLE)[:, 0]
+    counts = whole_tally(reference, prediction)[:, 0]
     assert counts[Row.ANGLE] == pytest.approx(costs[linear_sum_assignment(costs)].sum(), abs=1e-4)
     assert counts[Row.MATCHES] + counts[Row.MISSES] == len(first)
     assert counts[Row.MATCHES] + counts[Row.EXTRAS] == len(second)

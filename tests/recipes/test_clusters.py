@@ -1,7 +1,9 @@
 """Schedulers, several processes, kills and neighbours: none may change the result."""
 
+import contextlib
 import json
 import os
+import re
 import signal
 import time
 from pathlib import Path
@@ -72,6 +74,23 @@ def test_sigkill_in_the_middle_of_each_kind_of_work(recipe, options, undisturbed
         kill(process)
     assert "resuming after step 10" in demo.run(*options(), OMP_NUM_THREADS="1")
     assert demo.predictions("demo") == undisturbed.predictions("demo")
+
+
+@pytest.mark.skipif(not os.environ.get("SELD_SLOW_TESTS"), reason="SELD_SLOW_TESTS is not set")
+def test_the_whole_demo_survives_sigkill_at_20_random_moments(recipe):
+    calm, killed, rng = recipe("demo"), recipe("demo"), np.random.default_rng(0)
+    seconds = [int(took) + 0.5 for took in re.findall(r"took (\d+) s", calm.run())]
+    stages, struck = sorted([*range(9), *range(9), 5, 5]), 0
+    for stage in stages:
+        process = killed.start()
+        while f"== Stage {stage}" not in process.stderr.readline():
+            assert process.poll() is None
+        time.sleep(rng.uniform(0, seconds[stage] / stages.count(stage)))
+        struck += process.poll() is None
+        with contextlib.suppress(ProcessLookupError):
+            kill(process)
+    killed.run()
+    assert struck == 20 and killed.predictions("demo") == calm.predictions("demo")
 
 
 def test_two_systems_start_together_and_share_their_features(recipe, options, undisturbed):

@@ -61,6 +61,8 @@ done
     assert "arranging" in fork.run(*options)
     assert [r.room for r in DataDir.read(fork.folder / "data/test").recordings] == ["hall200"] * 2
     assert "arranging" not in fork.run(*options)
+    (fork.folder / "local/helper.py").touch()
+    assert "run stage 1" in fork.run(*options, "--stage", 4, fails=True)
     (plain / "take 401.wav").unlink()
     assert "data/test: 1 recordings" in fork.run(*options)
 
@@ -96,5 +98,5 @@ def test_installed_from_a_wheel_it_runs_all_nine_stages(tmp_path, toy_corpus):
     )
     assert str(ROOT) not in (tmp_path / "mine/path.sh").read_text()
     mine = Recipe(tmp_path / "mine")
-    mine.run("--set", BRIEF, "--corpus", toy_corpus, PATH="/usr/bin:/bin")
+    mine.run("--set", BRIEF, "--corpus", toy_corpus, PATH="/usr/bin:/bin", OMP_NUM_THREADS="1")
     assert json.loads((mine.folder / "exp/demo/decode_test/scores.json").read_text())["files"] == 2

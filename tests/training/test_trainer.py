@@ -11,13 +11,20 @@ from seld.augment.settings import AugmentSettings
 from seld.errors import SeldError
 from seld.inference.model_file import ModelFile
 from seld.inference.predictor import Predictor
-from seld.loading.batches import Batch
 from seld.models.model import NETWORKS
 from seld.training.learner import Learner
 from seld.training.schedule import tri_stage
 from seld.training.settings import PhaseSettings, ScheduleSettings
 from seld.training.trainer import Trainer
-from tests.helpers import TINY, burst_recording, degrees_apart, dumped, tiny_spec, unit
+from tests.helpers import (
+    TINY,
+    burst_recording,
+    degrees_apart,
+    dumped,
+    random_batch,
+    tiny_spec,
+    unit,
+)
 
 SHORT = PhaseSettings(
     "rc", ("train",), 3e-3, steps=6, batch_size=4, crop_seconds=1, validate_every=4
@@ -34,13 +41,6 @@ def trainer(tmp_path):
         return Trainer(tmp_path / name, spec or tiny_spec(), settings, [train], valid, seed=1)
 
     return make
-
-
-def random_batch(size, visual_size=0):
-    positions = torch.zeros(size, 10, 2, 3, 3)
-    positions[:, :5, 0, 0] = torch.randn(size, 1, 3)
-    audio, visual = torch.randn(size, 50, 448), torch.rand(size, 10, visual_size)
-    return Batch(audio, visual, positions, torch.arange(size))
 
 
 def test_the_tri_stage_schedule():

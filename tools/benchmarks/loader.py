@@ -66,7 +66,7 @@ def build(count: int) -> None:
         timed = [replace(recording, seconds=60) for recording in recordings]
         DataDir(timed, system.corpus.classes, notes).write(run.data / split)
     DataDir(timed).augmented().write(run.data / "train_aug")  # training does not read its tables
-    for dump, _ in Sets(run).dumps():
+    for _, dump in Sets(run).dumps():
         (dump.folder / "arks").mkdir(parents=True)
         for ark, (recording,) in dump.arks.items():
             with ark.open("wb") as file:

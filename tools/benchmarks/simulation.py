@@ -48,7 +48,7 @@ def main() -> None:
         work = Path(folder)
 
         def peer(task: str) -> None:
-            driver = Path(__file__).with_name("peers") / "spatialscaper_scenes.py"
+            driver = Path(__file__).with_name("peers") / "with_spatialscaper.py"
             environment = os.environ | {"PYTHONPATH": str(arguments.peer), "TQDM_DISABLE": "1"}
             command = [arguments.peer_python, driver, task, work]
             subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=True)
