@@ -28,8 +28,12 @@ from seld.simulation.toy import write_sounds
 SELD = Path(sys.executable).with_name("seld")
 RECORDINGS, SECONDS = 168, 158  # STARSS23's development set
 ROOMS = 16
-# Training time follows from the steps alone, so a few of them show what surrounds them.
-SYSTEM = "finetune=null pretrain.data=[train_aug] pretrain.shares=[] pretrain.steps=20"
+# The networks are timed elsewhere. A tiny one, for a few steps, shows what surrounds them.
+SYSTEM = (
+    "finetune=null pretrain.data=[train_aug] pretrain.shares=[] pretrain.steps=20 "
+    "model.widths=[8] model.time_pools=[5] model.frequency_pools=[8] model.blocks=1 "
+    "model.layers=1 model.dim=32 decode.threshold=0.13"
+)
 
 
 def write_corpus(folder: Path, sounds: Path, count: int, seconds: int) -> None:

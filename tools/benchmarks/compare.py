@@ -96,6 +96,22 @@ class Contest:
             yield row(f"Training MVANet{suffix}", "x real time", seconds, training, ours)
             ours, seconds = self.ours("infer", precision), 10 * workloads.INFERRED_CROPS
             yield row(f"Inference with it{suffix}", "x real time", seconds, inference, ours)
+        for task, seconds in (
+            ("train", 5 * workloads.BATCH * workloads.STEPS),
+            ("infer", 5 * workloads.INFERRED_CROPS),
+        ):
+            ours = self.ours(task, "auto", "einv2")  # it has no public code to time
+            name = (
+                "Training EINV2, with its augmentations" if task == "train" else "Inference with it"
+            )
+            yield [
+                name,
+                "x real time",
+                "-",
+                f"{seconds / ours.work:.1f}",
+                *"---",
+                round(ours.megabytes),
+            ]
 
     def scoring(self) -> Iterator[Row]:
         references, predictions = (by_name(find_files(f, [".csv"])) for f in self.arguments.scored)

@@ -80,9 +80,7 @@ def network(name: str) -> Iterator[bool]:
     for compiled in ("false", "true") if ON_GPU else ("false",):
         learner = Learner(predictor, replace(phase, compile=compiled))
         step = seconds_for(lambda learner=learner: learner.step([batch], 1e-4))
-        print(
-            f"{name}, compile: {compiled}: trains at {BATCH * audio_seconds / step:,.0f} x real time"
-        )
+        print(f"{name}, compile: {compiled}: {BATCH * audio_seconds / step:,.0f} x real time")
         if ON_GPU:
             print(f"  {torch.cuda.max_memory_allocated() / 1e9:.1f} GB for a batch of {BATCH}")
             torch.cuda.reset_peak_memory_stats()
