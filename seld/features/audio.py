@@ -1,5 +1,6 @@
 """Four log-mel spectra, then FOA's intensity along Y, Z and X, or MIC's six GCC-PHAT."""
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -16,9 +17,11 @@ FFT_SIZE = 1024
 ROWS_PER_FRAME = FRAME_SAMPLES // HOP
 POWER_FLOOR = 1e-10  # fixed, so that a frame's features depend on that frame alone
 ENERGY_FLOOR = 1e-8
+DECIBELS_A_LOG = 10 / math.log(10)
 BLOCK_ROWS = 50
-MEL_GROUPS = 4
+MEL_GROUPS = 8
 
+_ENERGY_WEIGHTS = np.array([1, 1 / 3, 1 / 3, 1 / 3], np.float32)
 _WINDOW = np.pad(np.hanning(2 * HOP + 1)[:-1], (0, FFT_SIZE - 2 * HOP)).astype(np.float32)
 
 
@@ -74,7 +77,7 @@ def mel_filters(bands: int) -> np.ndarray:
 def _mel_groups(bands: int) -> list[tuple[slice, np.ndarray]]:
     """The mel matrix is nearly all zeros: each group of bands needs only some of the bins."""
     groups = []
-    for filters in np.array_split(mel_filters(bands), MEL_GROUPS, axis=1):
+    for filters in np.array_split(mel_filters(bands).repeat(2, axis=0), MEL_GROUPS, axis=1):
         used = np.flatnonzero(filters.any(axis=1))
         bins = slice(used[0], used[-1] + 1)
         groups.append((bins, np.ascontiguousarray(filters[bins])))
@@ -85,23 +88,25 @@ def _features(windowed: np.ndarray, settings: AudioFeatureSettings) -> np.ndarra
     from scipy.fft import rfft  # eight times as fast as NumPy's, but slow to import
 
     spectra, bands = rfft(windowed), settings.mel_bands
+    # Real and imaginary parts stay side by side. Their products are summed by the mel filters.
+    parts = spectra.view(np.float32)
     if settings.format == "mic":
-        power = np.square(spectra.real) + np.square(spectra.imag)
-        features = np.concatenate([_in_bands(power, bands), gcc_phat.gcc_phat(spectra, bands)])
+        power = _in_bands(np.square(parts), bands)
+        features = np.concatenate([power, gcc_phat.gcc_phat(spectra, bands)])
     else:
-        features = _in_bands(_power_and_intensity(spectra), bands)
-    features[:FOA_CHANNELS] = 10 * np.log10(np.maximum(features[:FOA_CHANNELS], POWER_FLOOR))
+        features = _in_bands(_power_and_intensity(parts), bands)
+    levels = np.maximum(features[:FOA_CHANNELS], POWER_FLOOR)
+    features[:FOA_CHANNELS] = DECIBELS_A_LOG * np.log(levels)  # log10 takes five times as long
     return features.swapaxes(0, 1).reshape(spectra.shape[1], -1)
 
 
-def _power_and_intensity(spectra: np.ndarray) -> np.ndarray:
-    real, imaginary = spectra.real.copy(), spectra.imag.copy()
-    linear = np.empty((2 * FOA_CHANNELS - 1, *real.shape[1:]), np.float32)
-    power, intensity = linear[:FOA_CHANNELS], linear[FOA_CHANNELS:]
-    np.multiply(real[1:], real[0], out=intensity)
-    intensity += imaginary[1:] * imaginary[0]
-    np.add(np.square(real, out=real), np.square(imaginary, out=imaginary), out=power)
-    intensity *= 1 / (ENERGY_FLOOR + power[0] + power[1:].sum(axis=0) / 3)
+def _power_and_intensity(parts: np.ndarray) -> np.ndarray:
+    linear = np.empty((2 * FOA_CHANNELS - 1, *parts.shape[1:]), np.float32)
+    squares = np.square(parts, out=linear[:FOA_CHANNELS])
+    weights = _ENERGY_WEIGHTS @ squares.reshape(FOA_CHANNELS, -1)
+    weights[::2] = weights[1::2] = 1 / (weights[::2] + weights[1::2] + ENERGY_FLOOR)
+    weights *= parts[0].ravel()
+    np.multiply(parts[1:], weights.reshape(parts.shape[1:]), out=linear[FOA_CHANNELS:])
     return linear
 
 

@@ -23,7 +23,7 @@ from seld.representations.choice import representation_for
 from seld.spatial import IDENTITY
 
 # Conformer steps in a batch. On a CPU, larger batches only spill out of the cache.
-BATCH_STEPS = {"cpu": 500, "cuda": 16_000}
+BATCH_STEPS = {"cpu": 2000, "cuda": 16_000}
 
 
 @dataclass(frozen=True)
