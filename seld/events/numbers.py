@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import compress, count, repeat, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -32,14 +32,14 @@ def read_numbers(path: Path, is_needed: Callable[[str], object]) -> NumberTable:
     A column with a heading that `is_needed` is never taken for remarks.
     """
     lines = read_text(path).replace("\N{MINUS SIGN}", "-").split("\n")
-    filled = [n for n, line in enumerate(lines) if line.strip(_PADDING)]
-    first = next((i for i, n in enumerate(filled) if _holds_data(lines[n])), len(filled))
-    header = [cell.lower() for cell in _cells(lines[filled[first - 1]])] if first else []
-    line_numbers = [n + 1 for n in filled[first:]]
-    if not line_numbers:
+    contents = list(map(str.strip, lines, repeat(_PADDING)))
+    rows, line_numbers = list(compress(lines, contents)), list(compress(count(1), contents))
+    first = next((n for n, row in enumerate(rows) if _holds_data(row)), len(rows))
+    header = [cell.lower() for cell in _cells(rows[first - 1])] if first else []
+    rows, line_numbers = list(map(str.rstrip, rows[first:], repeat(" \t,;"))), line_numbers[first:]
+    if not rows:
         return NumberTable(path, header, np.zeros((0, 0)), [])
 
-    rows = [lines[n].rstrip(" \t,;") for n in filled[first:]]
     separator = _separator(rows[0])
     if separator != ",":
         rows = [row.replace(",", ".") for row in rows]  # decimal commas

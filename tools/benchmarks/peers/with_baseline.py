@@ -4,6 +4,7 @@ from pathlib import Path
 
 import cls_vid_features
 import cv2
+import numpy as np
 import parameters
 import torchvision
 from cls_compute_seld_results import ComputeSELDResults
@@ -11,6 +12,7 @@ from cls_feature_class import FeatureClass
 from stopwatch import serve, working
 
 SETTINGS = parameters.get_params("3")
+np.NaN = np.nan  # it is written for NumPy 1
 
 
 def visual_features(work: Path) -> None:
