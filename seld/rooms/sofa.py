@@ -35,6 +35,8 @@ class _Sofa(Survey):
             emitters = data.shape[2 if emitters_first else 3] if data.ndim == 4 else 1
             rates = np.broadcast_to(file["Data.SamplingRate"][:].ravel(), count)
             delays = _delays(file, (count, receivers, emitters))
+            if "EmitterPosition" in file and _is_harmonic(file["EmitterPosition"]):
+                emitters = 1  # the first radiates evenly; the rest are patterns, not places
             capsules = self._capsules(file, receivers)
             channels = FOA_CHANNELS if capsules is None else receivers
 
@@ -53,7 +55,7 @@ class _Sofa(Survey):
 
     def _capsules(self, file: Any, receivers: int) -> np.ndarray | None:
         """Their positions, or None if the channels are Ambisonic."""
-        if "harmonics" not in _text(file["ReceiverPosition"], "Type"):
+        if not _is_harmonic(file["ReceiverPosition"]):
             capsules = _points(file, "ReceiverPosition")
             capsules = capsules[..., 0] if capsules.ndim == 3 else capsules
             radii = np.linalg.norm(capsules, axis=1)
@@ -73,8 +75,9 @@ def _readings(file: Any, count: int, emitters: int) -> list[np.ndarray]:
     sources = np.broadcast_to(_points(file, "SourcePosition"), (count, 3))[:, None]
     offsets = np.zeros((count, emitters, 3))
     if "EmitterPosition" in file:
-        stated = _points(file, "EmitterPosition").reshape(emitters, 3, -1)
-        offsets += stated.transpose(2, 0, 1)
+        stated = np.atleast_3d(_points(file, "EmitterPosition")).transpose(2, 0, 1)
+        # One response may be that of several emitters together, such as a loudspeaker's drivers.
+        offsets += stated if emitters > 1 else stated.mean(axis=1, keepdims=True)
     sources = sources + offsets @ _axes(file, "Source")
     from_listener = sources - _points(file, "ListenerPosition")[:, None]
     turned = from_listener @ _axes(file, "Listener").swapaxes(1, 2)
@@ -96,7 +99,7 @@ def _points(file: Any, name: str, typed_by: str | None = None) -> np.ndarray:
     """Cartesian, along the second axis."""
     values = np.asarray(file[name], float)
     kind = _text(file[name], "Type") or _text(file[typed_by or name], "Type")
-    if kind.lower() != "spherical":
+    if not kind.lower().startswith("spherical"):
         return values
     azimuth, elevation, radius = values.swapaxes(0, 1)
     return np.moveaxis(to_vector(azimuth, elevation) * radius[..., None], -1, 1)
@@ -115,6 +118,10 @@ def _delayed(signals: np.ndarray, delays: np.ndarray) -> np.ndarray:
     size = 2 * signals.shape[1]
     turns = np.exp(-2j * np.pi * np.outer(delays, np.fft.rfftfreq(size)))
     return np.fft.irfft(np.fft.rfft(signals, size) * turns, size)
+
+
+def _is_harmonic(positions: Any) -> bool:
+    return "harmonics" in _text(positions, "Type")
 
 
 def _text(holder: Any, attribute: str) -> str:

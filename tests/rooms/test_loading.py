@@ -181,6 +181,27 @@ def test_a_sofa_file_of_several_emitters(room):
     np.testing.assert_allclose(positions_in(room), FEW, atol=1e-9)
 
 
+def test_one_response_of_several_emitters_comes_from_their_middle(room):
+    drivers = np.array([[0, 0, 0.1], [0, 0, 0.3]])[..., None]
+    cartesian = {"EmitterPosition_Type": "cartesian", "EmitterPosition_Units": "metre"}
+    aimed = dict.fromkeys(["EmitterView", "EmitterUp"], np.ones((2, 3, 1)))
+    placed = {"listener": (0, 0, 0.2), "view": (1, 0, 0), "SourcePosition": RING}
+    write_sofa(room, **placed, **cartesian, **aimed, EmitterPosition=drivers)
+    np.testing.assert_allclose(positions_in(room), RING, atol=1e-9)
+
+
+@pytest.mark.parametrize(("kind", "kept"), [("spherical", 4), ("spherical harmonics", 1)])
+def test_emitters_may_share_a_position_or_be_harmonics(room, kind, kept):
+    room.mkdir()
+    with h5py.File(room / "studio.sofa", "w") as file:
+        file["Data.IR"] = np.stack([[foa_response(position) for position in FEW]] * 4, axis=-1)
+        file["Data.SamplingRate"], file["Data.Delay"] = [RATE], np.zeros((1, 4, 4))
+        file["SourcePosition"], file["ListenerPosition"] = FEW - [0, 0.2, 0], np.zeros((1, 3))
+        file["EmitterPosition"], file["ReceiverPosition"] = [[90, 0, 0.2]], np.zeros((1, 3))
+        file["EmitterPosition"].attrs["Type"] = kind
+    np.testing.assert_allclose(positions_in(room), FEW.repeat(kept, axis=0), atol=1e-9)
+
+
 def test_a_binaural_sofa_file_is_refused(room):
     write_sofa(room, lambda position: foa_response(position)[:2])
     with pytest.raises(SeldError, match="has 2 channels"):
