@@ -64,7 +64,8 @@ class Slurm(Scheduler):
 
     def array_command(self, words: list[str], indices: range, at_once: int | None) -> list[str]:
         array = f"--array={indices[0]}-{indices[-1]}" + (f"%{at_once}" if at_once else "")
-        return [*(word for word in words if word not in ("-W", "--wait")), "--parsable", array]
+        unwanted = "-W", "--wait", "-Q", "--quiet"  # a quiet sbatch prints no id
+        return [*(word for word in words if word not in unwanted), "--parsable", array]
 
     def listing(self, job: str) -> Listing:
         listing = Listing()
@@ -105,7 +106,7 @@ class GridEngine(Scheduler):
     never_connected = r"Connection refused|unable to contact qmaster"
 
     def array_command(self, words: list[str], indices: range, at_once: int | None) -> list[str]:
-        words = [
+        words = [  # a later "-sync n" would not undo a "-sync y"
             "n" if before == "-sync" else word
             for before, word in zip(["", *words], words, strict=False)
         ]
@@ -114,8 +115,9 @@ class GridEngine(Scheduler):
 
     def listing(self, job: str) -> Listing:
         user = pwd.getpwuid(os.getuid()).pw_name
+        states = "-s", "prs"  # the default, unless an sge_qstat file hides the pending jobs
         try:
-            table = ElementTree.fromstring(_ask(["qstat", "-xml", "-g", "d", "-u", user]))
+            table = ElementTree.fromstring(_ask(["qstat", "-xml", "-g", "d", *states, "-u", user]))
         except ElementTree.ParseError as error:
             raise UnreachableError(f"qstat printed broken XML: {error}") from None
         if table.tag != "job_info":
@@ -140,14 +142,14 @@ class GridEngine(Scheduler):
 
 
 def call(words: list[str], timeout: float | None = None) -> subprocess.CompletedProcess[str]:
-    # A user's defaults for these programs could hide the job from them.
-    own = ("SQUEUE_", "SCANCEL_")
+    # A user's defaults could hide the job from these programs, or keep sbatch from returning.
+    unwanted = re.compile(r"SQUEUE_|SCANCEL_|SBATCH_WAIT$")
     return subprocess.run(
         words,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         errors="replace",
-        env={name: value for name, value in os.environ.items() if not name.startswith(own)},
+        env={name: value for name, value in os.environ.items() if not unwanted.match(name)},
         timeout=timeout,
         start_new_session=True,  # Ctrl-C must not cut off a submission before it prints the id
     )

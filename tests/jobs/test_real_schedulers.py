@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from seld.jobs.watch import FOR_A_LATE_CODE
 from tests.helpers import ROOT
 from tests.schedulers import running, start_controller, wait_until
 
@@ -124,6 +125,20 @@ def test_an_interrupt_cancels_the_job(cluster, launch):
     status, printed = outcome(launcher)
     assert status == 130 and "interrupted" in printed
     assert Path("saved.1").exists() and not Path("id.2").exists() and queue(cluster) == ""
+
+
+def test_defaults_that_would_hide_the_job_or_wait_for_it(cluster, launch, monkeypatch, request):
+    if cluster.backend == "slurm":
+        monkeypatch.setitem(cluster.environment, "SBATCH_WAIT", "1")
+    else:
+        (defaults := cluster.folder / "default/common/sge_qstat").write_text("-s rs\n")
+        request.addfinalizer(defaults.unlink)
+    held = launch(*either(cluster, ["-H", "-Q"], ["-h", "-sync", "y"]), "log", "true")
+    wait_until(lambda: held.poll() is not None or list(Path().glob(".*/job")))
+    with pytest.raises(subprocess.TimeoutExpired):
+        held.wait(FOR_A_LATE_CODE[0] + 3)
+    held.send_signal(signal.SIGINT)
+    assert outcome(held)[0] == 130
 
 
 def test_a_second_run_waits_out_the_job_of_a_killed_launcher(launch):

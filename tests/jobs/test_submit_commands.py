@@ -58,6 +58,7 @@ def test_a_sites_conf(options, flags):
     ("options", "flags"),
     [
         ("--mem 0 --gpu 1 --gpu 0", "--parsable --array=1-1"),
+        ("-Q -W", "--parsable --array=1-1"),
         ("-c4 -p long -tc 2 J=2:7", "-c4 -p long --parsable --array=2-7%2"),
         ("J=5000:5002 --mem=2G", "--mem-per-cpu=2G --parsable --array=1-3"),
     ],
