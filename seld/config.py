@@ -2,11 +2,13 @@
 
 import dataclasses
 import difflib
+import itertools
 import json
 import math
+import os
 import re
 import types
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -19,6 +21,7 @@ Settings = TypeVar("Settings")
 Tree = dict[str, Any]
 
 MAX_YAML_BYTES = 2**20
+MAX_NESTING = 32  # of sections and lists, and of files that extend each other
 
 
 @dataclasses.dataclass(frozen=True)
@@ -37,7 +40,7 @@ Precision = Literal["auto", "fp32", "bf16", "fp16"]
 
 def load(schema: type[Settings], path: Path | None, overrides: str = "") -> Settings:
     """Read a file, the files it `extends`, and then overrides such as 'a.b=1 c=[2, 3]'."""
-    tree = _read_file(schema, path, ()) if path else {}
+    tree = _read_file(schema, path, (), itertools.count()) if path else {}
     for key, value in _split_overrides(overrides):
         node = _compose(value, "--set") or _null()
         for part in reversed(key.split(".")):
@@ -63,12 +66,20 @@ def _null() -> yaml.Node:
 
 
 def _compose(text: str, origin: str) -> yaml.Node | None:
+    if len(text) > MAX_YAML_BYTES:
+        raise SeldError(f"{origin}: larger than the limit of {MAX_YAML_BYTES >> 20} MiB")
     try:
+        depth = 0
+        for event in yaml.parse(text, yaml.SafeLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_NESTING:
+                raise SeldError(f"{origin}: nested deeper than the limit of {MAX_NESTING}")
         return yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise SeldError(f"{origin}:{line}: not valid YAML: {error.problem}") from None
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise SeldError(f"{origin}: not valid YAML: {error}") from None
 
 
@@ -80,9 +91,11 @@ def _split_overrides(overrides: str) -> Iterable[tuple[str, str]]:
         yield key, value
 
 
-def _read_file(schema: type, path: Path, children: tuple[Path, ...]) -> Tree:
+def _read_file(schema: type, path: Path, children: tuple[Path, ...], seen: Iterator[int]) -> Tree:
     if path.resolve() in children:
         raise SeldError(f"{path}: extends itself")
+    if next(seen) > MAX_NESTING:
+        raise SeldError(f"{children[0]}: extends over {MAX_NESTING} files")
     node = _compose(read_text(path, MAX_YAML_BYTES), str(path))
     if not isinstance(node, yaml.MappingNode):
         raise SeldError(f"{path}: expected 'key: value' lines")
@@ -90,9 +103,11 @@ def _read_file(schema: type, path: Path, children: tuple[Path, ...]) -> Tree:
     for key, value in node.value:
         if key.value == "extends":
             parent = path.parent / _Reader(str(path)).read(str, value, "extends")
-            if not parent.is_file():
+            if not os.path.isfile(parent):  # noqa: PTH113 (any text is safe in it)
                 raise SeldError(f"{path}:{key.start_mark.line + 1}: there is no file {parent}")
-            inherited = _merge(inherited, _read_file(schema, parent, (*children, path.resolve())))
+            inherited = _merge(
+                inherited, _read_file(schema, parent, (*children, path.resolve()), seen)
+            )
     node.value = [pair for pair in node.value if pair[0].value != "extends"]
     return _merge(inherited, _Reader(str(path)).read(schema, node, ""))
 

@@ -16,6 +16,20 @@ def sed_sce_loss(outputs: Tensor, targets: Tensor, coordinate_weight: float) -> 
     return detection + coordinate_weight * (squared_error * active).mean()
 
 
+def polar_loss(
+    outputs: Tensor, targets: Tensor, direction_weight: float, distance_weight: float
+) -> Tensor:
+    """Errors count as the metric counts them: not squared, and the distance's relative.
+
+    The values are activity, x, y, z and distance; the outputs' are a logit and a logarithm.
+    """
+    active = targets[..., 0]
+    detection = functional.binary_cross_entropy_with_logits(outputs[..., 0], active)
+    chord = ((outputs[..., 1:4] - targets[..., 1:4]).square().sum(dim=-1) + 1e-4).sqrt()
+    relative = ((outputs[..., 4] * active).exp() / targets[..., 4] - 1).abs()
+    return detection + ((direction_weight * chord + distance_weight * relative) * active).mean()
+
+
 def adpit_loss(outputs: Tensor, sources: Tensor, distance_weight: float = 1) -> Tensor:
     """Vo and Han's equations 1 and 2: the squared error of the best way to fill the tracks.
 

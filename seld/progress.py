@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from typing import TypeVar
 
-from seld.errors import SeldError
+from seld.errors import Problems
 
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")
@@ -32,12 +32,9 @@ def progress(items: Sequence[Item], label: str) -> Iterator[Item]:
 
 def check_all(check: Callable[[Item], Result], items: Sequence[Item], noun: str) -> list[Result]:
     """Each item's result, or one error that lists every item at fault."""
-    results, problems = [], []
+    results, problems = [], Problems()
     for item in progress(items, f"checking {noun}"):
-        try:
+        with problems.noted():
             results.append(check(item))
-        except (SeldError, OSError) as problem:
-            problems.append(f"\n  {problem}")
-    if problems:
-        raise SeldError(f"{len(problems)} {noun} are at fault:{''.join(problems)}")
+    problems.report(f"{noun} are at fault")
     return results

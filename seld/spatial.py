@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 AudioFormat = Literal["foa", "mic"]
+Ambisonics = Literal["acn_sn3d", "acn_n3d", "fuma"]
+TRUE_BAND = (200, 4000)  # Hz; outside it, real microphones lose their patterns
 FOA_CHANNELS = 4  # MIC has as many
 FOA_AXES = [1, 2, 0]  # the axes of the channels after W
 
@@ -48,6 +50,27 @@ def foa_gains(directions: np.ndarray) -> np.ndarray:
 def is_ambisonic(channels: int) -> bool:
     """Whether they make up whole orders, and at least the first."""
     return channels >= FOA_CHANNELS and math.isqrt(channels) ** 2 == channels
+
+
+@dataclass(frozen=True)
+class Convention:
+    name: str
+    xyz: tuple[int, int, int]  # the channels that hold these axes
+    gain: float  # of a dipole against W
+    w_gain: float = 1
+
+    def to_acn_sn3d(self, channels: np.ndarray) -> np.ndarray:
+        """Along the first axis. Higher orders are dropped."""
+        x, y, z = self.xyz
+        gains = self.w_gain * np.array([[1], *[[self.gain]] * 3], np.float32)
+        return channels[[0, y, z, x]] / gains
+
+
+CONVENTIONS: dict[Ambisonics, Convention] = {
+    "acn_sn3d": Convention("ACN/SN3D", (3, 1, 2), 1),
+    "acn_n3d": Convention("ACN/N3D", (3, 1, 2), 3**0.5),
+    "fuma": Convention("FuMa", (1, 2, 3), 2**0.5, 0.5**0.5),
+}
 
 
 def to_pixel(vectors: np.ndarray, height: int, width: int) -> tuple[np.ndarray, np.ndarray]:

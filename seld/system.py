@@ -29,6 +29,7 @@ class System:
     output: OutputSettings = OutputSettings()
     decode: DecodeSettings = DecodeSettings()
     scoring: ScoringSettings = ScoringSettings()
+    evaluation: bool = False  # whether stage 0 downloads the unlabelled evaluation split too
     init: str | None = None  # a model file to start from
     pretrain: PhaseSettings | None = None
     finetune: PhaseSettings | None = None
@@ -39,8 +40,9 @@ class System:
         for phase in self.phases.values():
             self.spec(phase)
             is_simulated = any(name.startswith("sim_") for name in phase.data)
-            if self.audio_features.format == "mic" and (is_simulated or phase.augment.noise):
-                raise ValueError("sim_audio, sim_video and augment.noise are for FOA only")
+            adds_sound = phase.augment.noise or phase.augment.superpose
+            if self.audio_features.format == "mic" and (is_simulated or adds_sound):
+                raise ValueError("sim_* data, augment.noise and .superpose are for FOA only")
 
     @property
     def phases(self) -> dict[str, PhaseSettings]:

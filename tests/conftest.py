@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from seld.cli.main import main
 from seld.simulation.toy import ToyCorpus
+from tests.recipes.runner import Recipe
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -37,3 +38,8 @@ def seld(capsys):
         return printed.err if fails else printed.out
 
     return run
+
+
+@pytest.fixture(scope="session")
+def recipe(tmp_path_factory):
+    return lambda name: Recipe.copy(tmp_path_factory.mktemp("a checkout"), name)

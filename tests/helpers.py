@@ -13,7 +13,8 @@ from seld.features.audio import audio_features
 from seld.features.dump import AudioDump
 from seld.features.settings import AudioFeatureSettings, VisualFeatureSettings
 from seld.inference.spec import ModelSpec
-from seld.io.datadir import DataDir, Recording
+from seld.io.datadir import DataDir
+from seld.io.recording import Recording
 from seld.loading.batches import Batch
 from seld.loading.examples import FeatureSet
 from seld.models.settings import NETWORKS_WITH_VIDEO, ModelSettings

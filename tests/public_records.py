@@ -43,7 +43,7 @@ def write_spatialscaper_output(folder, corpus):
         name = f"fold5_room1_mix00{number}"
         for form in "foa", "mic", "labels":
             (folder / form).mkdir(parents=True, exist_ok=True)
-        shutil.copy(audio, folder / f"foa/{name}.wav")
+        soundfile.write(folder / f"foa/{name}.wav", soundfile.read(audio)[0] / 2, 24000)
         shutil.copy(audio, folder / f"mic/{name}.wav")
         (folder / f"labels/{name}.csv").write_text("7,2,0,107,-20,2.676\n")
 

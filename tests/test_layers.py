@@ -14,7 +14,7 @@ LAYERS = """
     corpora rooms simulation features metrics
     models losses representations augment
     inference loading training
-    system report recipe cli __main__
+    api system report recipe cli __main__
 """
 ORDER = LAYERS.split()
 
@@ -30,7 +30,10 @@ def test_imports_point_backwards():
                 )
 
 
-@pytest.mark.parametrize("command", ["score", "features", "simulate", "augment", "stage", "infer"])
+@pytest.mark.parametrize(
+    "command",
+    ["score", "features", "simulate", "augment", "stage", "infer", "report", "plot", "overlay"],
+)
 def test_commands_start_without_torch(command):
     code = f"import sys, seld.cli.{command}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -6,7 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seld.losses import adpit_loss, sed_sce_loss
+from seld.losses import adpit_loss, polar_loss, sed_sce_loss
 
 
 def test_sed_sce_is_equations_5_to_7():
@@ -34,3 +34,11 @@ def test_adpit_equals_a_brute_force_search(counts, seed):
         best.append(min(np.mean((outputs[cell] - target) ** 2) for target in targets))
     loss = adpit_loss(torch.tensor(outputs).float(), torch.tensor(sources).float())
     assert loss == pytest.approx(np.mean(best), rel=1e-5)
+
+
+def test_the_polar_loss_counts_errors_as_the_metric_does():
+    targets = torch.tensor([[1.0, 1, 0, 0, 4], [0, 0, 0, 0, 1]])
+    outputs = torch.tensor([[30, 0.5, 0.75**0.5, 0, np.log(5)], [-30, 9, 9, 9, 200]]).float()
+    chord_of_60_degrees, relative_error = 1, 0.25
+    expected = (2 * chord_of_60_degrees + 3 * relative_error) / 2
+    assert polar_loss(outputs, targets, 2, 3).item() == pytest.approx(expected, rel=1e-3)

@@ -137,13 +137,16 @@ if begin 6 "fine-tune"; then
   train finetune
 fi
 
-if begin 7 "infer on the test split"; then
+if begin 7 "infer on the test split, and on the evaluation split if there is one"; then
   here export
   array "$decode_cmd" infer
+  here list-evaluation
+  array "$decode_cmd" infer-evaluation
 fi
 
-if begin 8 "score"; then
+if begin 8 "score and report"; then
   here score
+  seld report "$exp"
 fi
 
 end_stage

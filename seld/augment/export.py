@@ -6,11 +6,12 @@ from pathlib import Path
 
 from seld.events.forms import to_csv
 from seld.events.table import FRAMES_PER_SECOND, Events
-from seld.io.audio import FRAME_SAMPLES, foa_duration, write_audio
+from seld.io.audio import FRAME_SAMPLES, write_audio
 from seld.io.blocks import in_blocks_of
-from seld.io.datadir import Recording
 from seld.io.files import write_text
-from seld.io.video import check_video, pictures_at, write_video
+from seld.io.recording import Recording
+from seld.io.video import check_video, pictures_at
+from seld.io.video_writing import write_video
 from seld.spatial import FOA_CHANNELS, IDENTITY
 
 
@@ -24,19 +25,22 @@ def exported(view: Recording, folder: Path) -> Recording:
         video=view.video and folder / "video" / f"{stem}.mp4",
         swap=IDENTITY,
         view_of=None,
+        ambisonics=None,
+        segment=None,
     )
 
 
 def export(view: Recording, folder: Path, frames: range | None = None) -> None:
     """Write the whole view, or just these label frames of it."""
     target, events = exported(view, folder), view.events() if view.labels else Events.empty()
-    start, seconds = 0.0, view.seconds or foa_duration(view.audio)
-    info = view.video and check_video(view.video, seconds)
+    start, seconds = view.video_start or 0, view.seconds or view.sound.duration()
+    info = view.video and check_video(view.video, seconds, view.video_start)
     blocks = view.audio_blocks()
     if frames:
         blocks = islice(in_blocks_of(FRAME_SAMPLES, blocks), frames.start, frames.stop)
         events = events.between(frames.start, frames.stop).shifted(-frames.start)
-        start, seconds = frames.start / FRAMES_PER_SECOND, len(frames) / FRAMES_PER_SECOND
+        start += frames.start / FRAMES_PER_SECOND
+        seconds = len(frames) / FRAMES_PER_SECOND
 
     write_audio(Path(target.audio), blocks, FOA_CHANNELS, "FLOAT")
     if target.labels:

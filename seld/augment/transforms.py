@@ -8,12 +8,14 @@ from functools import cache
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from seld.augment.settings import AugmentSettings
 from seld.features.audio import POWER_FLOOR, swap_columns
 from seld.features.settings import AudioFeatureSettings
 from seld.spatial import FOA_CHANNELS, SWAPS
 
+COLOURING_KNOTS = 6
 NOISE_SLOPES = (0, 30)  # dB from the lowest band to the highest
 NOISE_SPREAD = 2  # dB, as a mel band of real noise fluctuates
 
@@ -37,6 +39,8 @@ def augment_mic(features: Tensor, blank: Tensor, settings: AugmentSettings) -> T
 def augment(features: Tensor, blank: Tensor, settings: AugmentSettings) -> Tensor:
     """`blank` holds the mean features, (channels, bands), which masks are filled from."""
     original = features
+    if settings.colouring_db:
+        features = colour(features, settings.colouring_db)
     if settings.frequency_shift:
         shifted = shift_frequency(features, settings.max_shift)
         features = _for_some(settings.frequency_shift, shifted, features)
@@ -52,6 +56,25 @@ def augment(features: Tensor, blank: Tensor, settings: AugmentSettings) -> Tenso
         mixed = _sum_of(original, weight, features, 1 - weight)
         features = _for_some(settings.random_mix, mixed, features)
     return features
+
+
+def superpose(features: Tensor, positions: Tensor, share: float) -> tuple[Tensor, Tensor]:
+    """New scenes: each of the first examples sounds together with the one after it."""
+    count = min(round(share * len(features)), len(features) - 1)
+    mixed = _sum_of(features[:count], 1, features[1 : count + 1], 1)
+    both = torch.cat([positions[:count], positions[1 : count + 1]], dim=3)
+    distances = both.square().sum(dim=4, keepdim=True)
+    nearest = distances.masked_fill(distances == 0, torch.inf).argsort(dim=3, stable=True)
+    merged = both.take_along_dim(nearest[:, :, :, : positions.shape[3]], dim=3)
+    return torch.cat([mixed, features[count:]]), torch.cat([merged, positions[count:]])
+
+
+def colour(features: Tensor, spread_db: float) -> Tensor:
+    """A smooth equalisation of all four channels, which leaves intensity as it is."""
+    knots = spread_db * torch.randn(len(features), 1, COLOURING_KNOTS, device=features.device)
+    gains = functional.interpolate(knots, features.shape[3], mode="linear", align_corners=True)
+    levels = features[:, :, :FOA_CHANNELS] + gains[:, None]
+    return torch.cat([levels, features[:, :, FOA_CHANNELS:]], dim=2)
 
 
 def shift_frequency(features: Tensor, max_shift: int) -> Tensor:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from seld.augment.export import export, exported
-from seld.cli.common import add_nj, for_each
+from seld.cli.common import add_ambisonics, add_nj, for_each
 from seld.errors import SeldError
 from seld.io.datadir import DataDir
 
@@ -19,12 +19,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--export", action="store_true", help="write swapped audio, labels and video as files"
     )
     parser.add_argument("--format", choices=["foa", "mic"], default="foa", help="of a bare wav.scp")
+    add_ambisonics(parser)
     add_nj(parser)
 
 
 def run(arguments: Namespace) -> None:
     out = arguments.out
-    views = DataDir.read(arguments.data, arguments.format).augmented()
+    views = (
+        DataDir.read(arguments.data, arguments.format).declared(arguments.ambisonics).augmented()
+    )
     if (out / "wav.scp").exists() and not all(
         "-swap" in r.name for r in DataDir.read(out).recordings
     ):

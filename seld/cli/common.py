@@ -10,6 +10,7 @@ from seld.errors import SeldError
 from seld.io.tables import read_classes
 from seld.jobs.local import usable_cores
 from seld.progress import progress
+from seld.spatial import CONVENTIONS
 
 Item = TypeVar("Item")
 
@@ -26,6 +27,14 @@ def at_least(minimum: int) -> Callable[[str], int]:
 def add_nj(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--nj", type=at_least(1), default=usable_cores(), help="threads (default: one a core)"
+    )
+
+
+def add_ambisonics(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--ambisonics",
+        choices=CONVENTIONS,
+        help="the audio's convention, of any order (default: first-order acn_sn3d)",
     )
 
 

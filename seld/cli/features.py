@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from seld import config
-from seld.cli.common import add_nj, for_each
+from seld.cli.common import add_ambisonics, add_nj, for_each
 from seld.errors import SeldError
 from seld.features.dump import AudioDump, Dump, VisualDump
 from seld.features.settings import AudioFeatureSettings, VisualFeatureSettings
@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("out", type=Path, metavar="OUT_DIR", help="gets feats.scp, unnormalised, and cmvn.ark")
     add("--visual", action="store_true", help="ResNet-50 features of video.scp, not the audio's")
     add("--set", default="", metavar="'KEY=VALUE ...'", help="such as mel_bands=128 or height=96")
+    add_ambisonics(parser)
     add_nj(parser)
 
 
@@ -31,8 +32,8 @@ def run(arguments: Namespace) -> None:
             raise SeldError(f"{arguments.data / 'video.scp'}: lists no video")
     else:
         audio = config.load(AudioFeatureSettings, None, arguments.set)
-        recordings = DataDir.read_in(audio.format, arguments.data).recordings
-        dump, threads = AudioDump(arguments.out, recordings, audio), arguments.nj
+        data = DataDir.read_in(audio.format, arguments.data).declared(arguments.ambisonics)
+        dump, threads = AudioDump(arguments.out, data.recordings, audio), arguments.nj
     for_each(dump.write, dump.pending(), threads, "features")
     dump.finish(with_cmvn=True)
     log.info("%s: %d recordings", arguments.out / "feats.scp", len(dump.arks))

@@ -1,18 +1,16 @@
 import logging
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 
-from seld import config
+from seld.api import OUTPUT_FORMS, Model
+from seld.cli.common import add_ambisonics
 from seld.errors import SeldError, some_of
-from seld.events.forms import to_csv
 from seld.inference.model_file import MODEL_NAME
-from seld.io.audio import AUDIO_SUFFIXES, foa_duration
-from seld.io.files import by_name, find_files, write_text
+from seld.io.audio import AUDIO_SUFFIXES
+from seld.io.files import by_name, find_files
 from seld.io.tables import write_classes
-from seld.io.video import VIDEO_SUFFIXES, check_video
-from seld.progress import progress
-from seld.representations.settings import DecodeSettings
+from seld.io.video import VIDEO_SUFFIXES
+from seld.progress import check_all, progress
 
 log = logging.getLogger(__name__)
 
@@ -23,42 +21,35 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("audio", type=Path, nargs="+", metavar="AUDIO", help="FOA files, or folders of them")
     add("--out", type=Path, required=True, metavar="DIR", help="gets one CSV file a recording")
     add("--video", type=Path, metavar="FILE_OR_DIR", help="in a folder, paired by name")
-    add("--form", choices=["starss23", "submission", "cartesian"], default="starss23")
+    add("--form", choices=OUTPUT_FORMS, default="starss23")
     add("--threshold", help="of activity, in place of the model's own")
     add("--visual-weights", metavar="FILE", help="ResNet-50's, if not where the model says")
+    add_ambisonics(parser)
 
 
 def run(arguments: Namespace) -> None:
     recordings = by_name(file for path in arguments.audio for file in _audio_files(path))
-    videos = _videos(arguments.video, recordings)
-    for name, path in recordings.items():
-        seconds = foa_duration(str(path))
-        if name in videos:
-            check_video(videos[name], seconds)
-        beside_audio = path.with_name(f"{name}.csv")
-        if beside_audio.exists() and arguments.out.resolve() == path.parent.resolve():
+    videos, ambisonics = _videos(arguments.video, recordings), arguments.ambisonics
+    model = Model(arguments.model, arguments.threshold, arguments.visual_weights)
+    if not model.spec.distance and arguments.form in ("submission", "cartesian"):
+        raise SeldError(f"--form {arguments.form} has distances, which this model does not predict")
+
+    def check(name: str) -> None:
+        model.check(recordings[name], videos.get(name), ambisonics)
+        beside_audio = recordings[name].with_name(f"{name}.csv")
+        if beside_audio.exists() and arguments.out.resolve() == beside_audio.parent.resolve():
             raise SeldError(f"{beside_audio}: may be this recording's labels; choose another --out")
 
-    from seld.inference.predictor import Predictor  # after the checks: torch is slow to import
-
-    model = arguments.model
-    predictor = Predictor.load(model / MODEL_NAME if model.is_dir() else model)
-    if not predictor.spec.distance and arguments.form != "starss23":
-        raise SeldError(f"--form {arguments.form} has distances, which this model does not predict")
-    if arguments.threshold:
-        decode = config.load(DecodeSettings, None, f"threshold={arguments.threshold}")
-        predictor.spec = replace(predictor.spec, decode=decode)
-    if visual := predictor.spec.visual_features:
-        visual = replace(visual, weights=arguments.visual_weights or visual.weights)
-        predictor.spec = replace(predictor.spec, visual_features=visual)
-        if blind := [name for name in recordings if name not in videos]:
-            log.info("no video, so the model sees a blank picture: %s", some_of(blind))
-    elif videos:
-        log.info("this model uses audio only")
+    check_all(check, list(recordings), "recordings")
+    if not model.spec.visual_features:
+        if videos:
+            log.info("this model uses audio only")
+    elif blind := [name for name in recordings if name not in videos]:
+        log.info("no video, so the model sees a blank picture: %s", some_of(blind))
     for name in progress(list(recordings), "inference"):
-        events = predictor.predict_file(recordings[name], videos.get(name))
-        write_text(arguments.out / f"{name}.csv", to_csv(events, arguments.form))
-    write_classes(arguments.out, predictor.spec.classes)
+        prediction = model.predict(recordings[name], videos.get(name), ambisonics)
+        prediction.write(arguments.out / f"{name}.csv", arguments.form)
+    write_classes(arguments.out, model.classes)
 
 
 def _audio_files(path: Path) -> list[Path]:

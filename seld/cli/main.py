@@ -9,12 +9,15 @@ import sys
 from collections.abc import Sequence
 
 from seld import __version__
-from seld.errors import SeldError
+from seld.errors import SeldError, described
 from seld.memory import reuse_freed_memory
 
 COMMANDS = {
     "infer": "predict the events in recordings with a trained model",
     "score": "score predictions against references",
+    "report": "write a web page of a system's results",
+    "plot": "draw a recording's spectrogram with its reference and predicted events",
+    "overlay": "draw predictions on a 360-degree video",
     "features": "dump a data directory's features as ark/scp",
     "simulate": "render labelled scenes from a folder of sounds",
     "prepare": "make a data directory of a folder of audio, labels and video",
@@ -51,10 +54,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
     try:
         return arguments.run(arguments) or 0
-    except SeldError as error:
-        message = str(error)
-    except OSError as error:
-        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except (SeldError, OSError) as error:
+        message = described(error)
+    except MemoryError:
+        message = "out of memory"
     except KeyboardInterrupt:
         return 130
     print(f"seld {argv[0]}: error: {message}", file=sys.stderr)

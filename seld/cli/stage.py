@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from seld.cli.common import at_least
-from seld.recipe import corpus, decoding, features, phases, preflight, scenes
+from seld.recipe import corpus, decoding, features, phases, preflight, reporting, scenes, submission
 from seld.recipe.run import Run
 from seld.recipe.share import Share
 
@@ -15,7 +15,8 @@ STEPS: dict[str, Callable[[Run], None]] = {
     "augment": scenes.augment,
     "list-features": features.finish,
     "export": decoding.plan,
-    "score": decoding.score,
+    "list-evaluation": submission.plan,
+    "score": reporting.score,
     **{f"{name}-process": partial(phases.train_in_team, name=name) for name in phases.STAGES},
 }
 Job = Callable[[Run, Share], object]
@@ -35,6 +36,7 @@ JOBS: dict[str, tuple[Job, Job]] = {
         for name in phases.STAGES
     },
     "infer": (decoding.pending, decoding.infer),
+    "infer-evaluation": (submission.pending, submission.infer),
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from seld.corpora.settings import CorpusSettings
 from seld.errors import SeldError, some_of
-from seld.io.datadir import Recording
+from seld.io.recording import Recording
 
 MAX_OVERSHOOT = 1.5  # of the share that is asked for
 

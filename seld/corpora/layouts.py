@@ -1,12 +1,13 @@
 """A corpus in any layout: STARSS's, Kaldi data directories, or a plain folder."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from seld.corpora import plain, starss
-from seld.errors import SeldError
-from seld.io.datadir import DataDir, Recording
+from seld.errors import Problems, SeldError
+from seld.io.datadir import DataDir
+from seld.io.recording import Recording
 from seld.io.tables import CLASS_LIST, read_classes
 from seld.spatial import AudioFormat
 
@@ -17,6 +18,7 @@ SPLITS = ("train", "valid", "test")
 class Corpus:
     splits: dict[str, list[Recording]]  # "train", and the others where the layout has them
     tables: tuple[Path, ...] = ()  # the files that list them, if any do
+    problems: Problems = field(default_factory=Problems)  # of files that have no partner
 
     @property
     def recordings(self) -> list[Recording]:
@@ -37,14 +39,23 @@ class Corpus:
 def find_corpus(folder: Path, form: AudioFormat) -> Corpus:
     if not folder.is_dir():
         raise SeldError(f"{folder}: no such folder")
+    problems = Problems()
     if starss.has_layout(folder):
-        return Corpus(starss.find_recordings(folder, form))
+        return Corpus(starss.find_recordings(folder, form, problems), (), problems)
     listed = {split: folder / split for split in SPLITS if (folder / split / "wav.scp").exists()}
     if (folder / "wav.scp").exists():
         listed = {"train": folder}
     splits = {split: list(DataDir.read_in(form, path).recordings) for split, path in listed.items()}
-    splits = splits or plain.find_splits(folder, form)
+    splits = splits or plain.find_splits(folder, form, problems)
     if "train" not in splits:
         raise SeldError(f"{folder}: has {' and '.join(splits)}, but no train")
     tables = [path for data in listed.values() for path in sorted(data.iterdir()) if path.is_file()]
-    return Corpus({split: splits[split] for split in SPLITS if split in splits}, tuple(tables))
+    in_order = {split: splits[split] for split in SPLITS if split in splits}
+    return Corpus(in_order, tuple(tables), problems)
+
+
+def find_plain(folder: Path, form: AudioFormat) -> Corpus:
+    """A plain folder, all of it as one split."""
+    problems = Problems()
+    recordings = plain.find_recordings(folder, form, problems)
+    return Corpus({"train": recordings}, tuple(folder.glob(CLASS_LIST)), problems)

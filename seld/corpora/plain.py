@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path, PurePath
 
-from seld.errors import SeldError, some_of
+from seld.errors import Problems, SeldError, some_of
 from seld.io.audio import AUDIO_SUFFIXES
-from seld.io.datadir import Recording
 from seld.io.files import by_name, find_files, room_in
+from seld.io.recording import Recording
 from seld.io.video import VIDEO_SUFFIXES
 from seld.spatial import AudioFormat
 
@@ -25,12 +25,12 @@ _SPLITS = ("train", "valid", "test")
 _LOOSE_WORDS = {"dev": ("train", "valid"), "eval": ("test",)}  # the first split that is still free
 
 
-def find_recordings(folder: Path, form: AudioFormat = "foa") -> list[Recording]:
+def find_recordings(folder: Path, form: AudioFormat, problems: Problems) -> list[Recording]:
     """No file is opened. A CSV file that is named like no recording is taken for no label file."""
-    return _paired(folder, list(chain(*_files(folder, form).values())), form)
+    return _paired(folder, list(chain(*_files(folder, form).values())), form, problems)
 
 
-def find_splits(folder: Path, form: AudioFormat) -> dict[str, list[Recording]]:
+def find_splits(folder: Path, form: AudioFormat, problems: Problems) -> dict[str, list[Recording]]:
     """By the words in the names of sub-folders. Without any, everything is "train"."""
     files: dict[str, list[Path]] = defaultdict(list)
     for inside, paths in _files(folder, form).items():
@@ -50,10 +50,13 @@ def find_splits(folder: Path, form: AudioFormat) -> dict[str, list[Recording]]:
         if word not in _SPLITS
     ]
     if not splits:
-        return {"train": _paired(folder, list(chain(*files.values())), form)}
+        return {"train": _paired(folder, list(chain(*files.values())), form, problems)}
     if strays := _audio_among(shared):
         raise SeldError(f"{some_of(strays)}: in none of the folders for {', '.join(splits)}")
-    return {split: _paired(folder, files[word] + shared, form) for split, word in splits.items()}
+    return {
+        split: _paired(folder, files[word] + shared, form, problems)
+        for split, word in splits.items()
+    }
 
 
 def is_in_other_format(path: PurePath, form: AudioFormat) -> bool:
@@ -62,12 +65,15 @@ def is_in_other_format(path: PurePath, form: AudioFormat) -> bool:
     return any(re.fullmatch(rf"{other}(_dev|_eval)?", part.lower()) for part in path.parts[:-1])
 
 
-def require_labels(audio: Mapping[str, Path], labels: Mapping[str, Path], folder: Path) -> None:
+def with_labels(
+    audio: Mapping[str, Path], labels: Mapping[str, Path], folder: Path, problems: Problems
+) -> list[tuple[str, Path]]:
     if unlabelled := [path for name, path in audio.items() if name not in labels]:
-        raise SeldError(
+        problems.append(
             f"no label file in {folder} for {some_of(unlabelled)}; "
             "a silent recording needs an empty one"
         )
+    return sorted((name, path) for name, path in audio.items() if name in labels)
 
 
 def _files(folder: Path, form: AudioFormat) -> dict[tuple[str, ...], list[Path]]:
@@ -89,13 +95,14 @@ def _audio_among(paths: Sequence[Path]) -> list[Path]:
     return [path for path in paths if path.suffix.lower() in AUDIO_SUFFIXES]
 
 
-def _paired(folder: Path, files: Sequence[Path], form: AudioFormat) -> list[Recording]:
+def _paired(
+    folder: Path, files: Sequence[Path], form: AudioFormat, problems: Problems
+) -> list[Recording]:
     audio, labels, videos = (
         by_name(path for path in files if path.suffix.lower() in suffixes)
         for suffixes in (AUDIO_SUFFIXES, _LABEL_SUFFIXES, VIDEO_SUFFIXES)
     )
-    require_labels(audio, labels, folder)
     return [
         Recording(n, str(path), room_in(n) or n, None, labels[n], videos.get(n), form=form)
-        for n, path in sorted(audio.items())
+        for n, path in with_labels(audio, labels, folder, problems)
     ]

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from seld.corpora.downloads import Download
-from seld.corpora.plain import is_in_other_format, require_labels
-from seld.errors import SeldError, some_of
+from seld.corpora.plain import is_in_other_format, with_labels
+from seld.errors import Problems, SeldError, some_of
 from seld.io.audio import AUDIO_SUFFIXES
-from seld.io.datadir import Recording
 from seld.io.files import by_name, find_files, room_in
+from seld.io.recording import Recording
 from seld.io.video import VIDEO_SUFFIXES
 from seld.spatial import AudioFormat
 
@@ -27,8 +27,11 @@ class Edition:
     synthetic_record: int
     synthetic_archive: str
 
-    def downloads(self, folder: Path, form: AudioFormat, with_video: bool) -> list[Download]:
-        names = ["metadata_dev.zip", f"{form}_dev.zip", *["video_dev.zip"] * with_video]
+    def downloads(
+        self, folder: Path, form: AudioFormat, with_video: bool, evaluation: bool = False
+    ) -> list[Download]:
+        kinds, sets = [form, *["video"] * with_video], ["dev", *["eval"] * evaluation]
+        names = ["metadata_dev.zip", *(f"{kind}_{part}.zip" for part in sets for kind in kinds)]
         return [Download(self.name, self.record, name, folder) for name in names]
 
     def synthetic_download(self, folder: Path, form: AudioFormat) -> Download:
@@ -71,7 +74,9 @@ def has_layout(folder: Path) -> bool:
     return any(path.name.lower() in ("foa_dev", "mic_dev") for path in folder.iterdir())
 
 
-def find_recordings(folder: Path, form: AudioFormat = "foa") -> dict[str, list[Recording]]:
+def find_recordings(
+    folder: Path, form: AudioFormat, problems: Problems
+) -> dict[str, list[Recording]]:
     """The "train" and "test" splits. No file is opened."""
     parts = {path.name.lower(): path for path in folder.iterdir() if path.is_dir()}
     if missing := [part for part in (f"{form}_dev", "metadata_dev") if part not in parts]:
@@ -80,12 +85,11 @@ def find_recordings(folder: Path, form: AudioFormat = "foa") -> dict[str, list[R
     audio = by_name(find_files(audio_folder, AUDIO_SUFFIXES))
     labels = by_name(find_files(parts["metadata_dev"], [".csv"]))
     videos = by_name(find_files(parts["video_dev"], VIDEO_SUFFIXES)) if "video_dev" in parts else {}
-    require_labels(audio, labels, parts["metadata_dev"])
     if unheard := [path for name, path in [*labels.items(), *videos.items()] if name not in audio]:
-        raise SeldError(f"no audio in {audio_folder} for {some_of(unheard)}")
+        problems.append(f"no audio in {audio_folder} for {some_of(unheard)}")
 
     splits: dict[str, list[Recording]] = {"train": [], "test": []}
-    for name, path in sorted(audio.items()):
+    for name, path in with_labels(audio, labels, parts["metadata_dev"], problems):
         split = re.search(r"dev-(train|test)", str(path.relative_to(folder)).lower())
         room = room_in(name)
         if not split:
@@ -97,5 +101,21 @@ def find_recordings(folder: Path, form: AudioFormat = "foa") -> dict[str, list[R
         )
         splits[split[1]].append(recording)
     if empty := [split for split, recordings in splits.items() if not recordings]:
-        raise SeldError(f"{audio_folder}: no audio in any dev-{empty[0]}-* folder")
+        problems.append(f"{audio_folder}: no labelled audio in any dev-{empty[0]}-* folder")
     return splits
+
+
+def find_evaluation(folder: Path, form: AudioFormat, with_video: bool) -> list[Recording]:
+    """Those in foa_eval or mic_eval, if the folder has that."""
+    parts = {path.name.lower(): path for path in folder.iterdir() if path.is_dir()}
+
+    def files(kind: str, suffixes: tuple[str, ...]) -> dict[str, Path]:
+        return (
+            by_name(find_files(parts[part], suffixes)) if (part := f"{kind}_eval") in parts else {}
+        )
+
+    videos = files("video", VIDEO_SUFFIXES) if with_video else {}
+    return [
+        Recording(name, str(path), name, video=videos.get(name), form=form)
+        for name, path in sorted(files(form, AUDIO_SUFFIXES).items())
+    ]

@@ -1,58 +1,62 @@
-"""Checks that open the data."""
+"""Checks that open the data. They go on past a fault, so that one message can list them all."""
 
-import filecmp
-import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from seld.errors import SeldError
-from seld.events.table import FRAMES_PER_SECOND
-from seld.io.audio import FRAME_SAMPLES, SAMPLE_RATE, foa_duration, is_pipe
-from seld.io.datadir import Recording
+import numpy as np
+
+from seld.corpora.directions import direction_problems, sightings
+from seld.errors import Problems, SeldError
+from seld.events.forms import require_within
+from seld.events.table import Events
+from seld.io.audio import FRAME_SAMPLES, SAMPLE_RATE
+from seld.io.recording import Recording
 from seld.io.video import check_video
-from seld.progress import check_all
-
-MAX_LABEL_OVERHANG_SECONDS = 5  # some of STARSS23's labels outlast their audio by 3 s
+from seld.progress import progress
 
 
 def validated(
-    recordings: Sequence[Recording], classes: int, distance: bool = True
+    recordings: Sequence[Recording],
+    classes: int,
+    problems: Problems,
+    distance: bool = True,
+    directions: bool = True,
 ) -> list[Recording]:
-    """The recordings with their durations. One error lists every recording that is at fault."""
-    return check_all(lambda r: _validated(r, classes, distance), recordings, "recordings")
+    """Those whose audio is sound, with their durations."""
+    sound, rooms = [], defaultdict(list)
+    for recording in progress(recordings, "checking recordings"):
+        seconds = None
+        with problems.noted():
+            seconds = _duration(recording)
+            sound.append(replace(recording, seconds=seconds))
+        with problems.noted():
+            events = _events(recording, classes, distance, seconds)
+            if seconds and directions and recording.form == "foa":
+                unswapped = recording.swap.matrix  # its inverse is its transpose
+                events = replace(events, direction=events.direction @ unswapped)
+                rooms[recording.room].append(sightings(recording.sound, events))
+        if recording.video:
+            with problems.noted():
+                check_video(recording.video, seconds, recording.video_start)
+    is_declared = any(recording.ambisonics for recording in recordings)
+    problems += direction_problems({r: np.concatenate(s) for r, s in rooms.items()}, is_declared)
+    return sound
 
 
-def refuse_shared_audio(training: Sequence[Recording], test: Sequence[Recording]) -> None:
-    """The same file, or a copy of it under any name."""
-    tested = {_fingerprint(recording.audio): recording.audio for recording in test}
-    for audio in (recording.audio for recording in training):
-        other = tested.get(_fingerprint(audio))
-        if other and (other == audio or filecmp.cmp(audio, other, shallow=False)):
-            raise SeldError(f"{audio}: is also the held-out recording {other}; remove one")
-
-
-def _fingerprint(audio: str) -> object:
-    if is_pipe(audio):
-        return audio
-    with Path(audio).open("rb") as file:
-        size = file.seek(0, os.SEEK_END)
-        return size, *(os.pread(file.fileno(), 32, size * n // 8) for n in range(1, 8))
-
-
-def _validated(recording: Recording, classes: int, distance: bool) -> Recording:
-    seconds = foa_duration(recording.audio)
+def _duration(recording: Recording) -> float:
+    if "/" in recording.name or recording.name.startswith("."):
+        raise SeldError(f"{recording.name}: cannot name a file; avoid '/' and a leading '.'")
+    seconds = recording.sound.checked_duration()
     if seconds * SAMPLE_RATE < FRAME_SAMPLES:
-        raise SeldError(f"{recording.audio}: shorter than one label frame of 100 ms")
+        raise SeldError(f"{recording.audio}: shorter than one label frame of 100 ms; remove it")
+    return seconds
+
+
+def _events(recording: Recording, classes: int, distance: bool, seconds: float | None) -> Events:
     events = recording.events(classes)
     if distance and events.lacks_distance:
         raise SeldError(f"{recording.labels}:1: has no distances; set corpus.distance: false")
-    labelled = events.last_frame / FRAMES_PER_SECOND
-    if labelled > seconds + MAX_LABEL_OVERHANG_SECONDS:
-        raise SeldError(
-            f"{recording.labels}: runs to {labelled:.1f} s, but its audio lasts {seconds:.1f} s; "
-            "label frames are 100 ms long"
-        )
-    if recording.video:
-        check_video(recording.video, seconds)
-    return replace(recording, seconds=seconds)
+    if seconds:
+        require_within(events, seconds, recording.labels)
+    return events

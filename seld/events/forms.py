@@ -19,6 +19,7 @@ FORMS = {
 }
 MAX_FRAME = 7 * 24 * 3600 * FRAMES_PER_SECOND
 MAX_CLASSES = 10_000
+MAX_OVERHANG_SECONDS = 5  # some of STARSS23's labels outlast their audio by 3 s
 # A median distance below this is no number of centimetres, and above it no number of metres.
 UNIT_BOUNDARY = 20
 
@@ -56,6 +57,14 @@ def read_predictions(
     return _read(path, classes, form, usual, are_labels=False)
 
 
+def require_within(events: Events, seconds: float, path: Path | None) -> None:
+    if (labelled := events.last_frame / FRAMES_PER_SECOND) > seconds + MAX_OVERHANG_SECONDS:
+        raise SeldError(
+            f"{path}: runs to {labelled:.1f} s, but its recording lasts {seconds:.1f} s; "
+            "label frames are 100 ms long"
+        )
+
+
 def to_csv(events: Events, form: str = "starss23") -> str:
     azimuth, elevation = to_angles(events.direction)
     columns = {
@@ -83,10 +92,13 @@ def _read(path: Path, classes: int, form: str | None, usual: str, are_labels: bo
     # Five columns can fit two forms. The one that is usual for the file's role is tried first.
     candidates = [FORMS[form]] if form else _from_header(table) or list(FORMS.values())
     candidates.sort(key=lambda names: names != FORMS[usual])
-    candidates = [names for names in candidates if len(names) == table.values.shape[1]]
+    rows, width = table.values.shape
+    # A pandas index may come without a header. In a narrower file it could be the frames.
+    is_indexed = width > 6 and np.array_equal(table.values[:, 0], np.arange(rows))
+    widths = [width, width - 1] if is_indexed and len(table.header) < width else [width]
     faults = []
-    for names in candidates:
-        columns = dict(zip(names, table.values.T, strict=True))
+    for names in (names for size in widths for names in candidates if len(names) == size):
+        columns = dict(zip(names, table.values.T[-len(names) :], strict=True))
         fault = _range_fault(table, columns, classes, are_labels)
         fault = fault or (None if form else _unit_fault(table, columns))
         if not fault:
@@ -136,7 +148,7 @@ def _range_fault(
 
 
 def _unit_fault(table: NumberTable, columns: dict[str, np.ndarray]) -> SeldError | None:
-    advice = "convert the distances, or declare the file's form (see docs/formats.md)"
+    advice = "convert them, or name their true unit in a header, as in frame,class,az,el,metres"
     if "cm" in columns and (median := np.median(columns["cm"])) < UNIT_BOUNDARY:
         return table.fault(0, f"a median distance of {median:g} cm looks like metres; {advice}")
     if "metres" in columns:

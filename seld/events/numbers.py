@@ -11,8 +11,10 @@ import numpy as np
 from seld.errors import SeldError
 from seld.text import read_text
 
+MAX_LINE_LENGTH = 100_000
+MAX_TITLE_LINES = 1000
 _PADDING = ' \t,;"'
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.I | re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.I | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,15 @@ def read_numbers(path: Path, is_needed: Callable[[str], object]) -> NumberTable:
     A column with a heading that `is_needed` is never taken for remarks.
     """
     lines = read_text(path).replace("\N{MINUS SIGN}", "-").split("\n")
+    if len(longest := max(lines, key=len)) > MAX_LINE_LENGTH:
+        place = f"{path}:{lines.index(longest) + 1}"
+        raise SeldError(f"{place}: over {MAX_LINE_LENGTH} characters; expected one event a line")
     contents = list(map(str.strip, lines, repeat(_PADDING)))
     rows, line_numbers = list(compress(lines, contents)), list(compress(count(1), contents))
-    first = next((n for n, row in enumerate(rows) if _holds_data(row)), len(rows))
+    top = rows[: MAX_TITLE_LINES + 1]
+    first = next((n for n, row in enumerate(top) if _holds_data(row)), len(rows))
+    if first > MAX_TITLE_LINES:
+        raise SeldError(f"{path}:1: no row of numbers in the first {MAX_TITLE_LINES} lines")
     header = [cell.lower() for cell in _cells(rows[first - 1])] if first else []
     rows, line_numbers = list(map(str.rstrip, rows[first:], repeat(" \t,;"))), line_numbers[first:]
     if not rows:
@@ -43,6 +51,8 @@ def read_numbers(path: Path, is_needed: Callable[[str], object]) -> NumberTable:
     separator = _separator(rows[0])
     if separator != ",":
         rows = [row.replace(",", ".") for row in rows]  # decimal commas
+    if separator and ' "' in rows[0]:
+        rows = [row.replace(' "', '"') for row in rows]
     kept = _kept_columns(header, _cells(rows[0]), is_needed)
     try:
         values = np.loadtxt(

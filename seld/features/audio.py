@@ -17,6 +17,7 @@ FFT_SIZE = 1024
 ROWS_PER_FRAME = FRAME_SAMPLES // HOP
 POWER_FLOOR = 1e-10  # fixed, so that a frame's features depend on that frame alone
 ENERGY_FLOOR = 1e-8
+PLANE_WAVE_INTENSITY = 0.032  # in any band: three quarters, over the bins' spacing in Hz
 DECIBELS_A_LOG = 10 / math.log(10)
 BLOCK_ROWS = 50
 MEL_GROUPS = 8

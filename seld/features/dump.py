@@ -22,9 +22,8 @@ from seld.features.audio import HOP, audio_features
 from seld.features.settings import AudioFeatureSettings, VisualFeatureSettings
 from seld.features.weights import local_file
 from seld.io.ark import Matrix, index_ark, write_matrix
-from seld.io.audio import audio_sources, foa_duration
-from seld.io.datadir import Recording
 from seld.io.files import atomic_path, read_record, write_record
+from seld.io.recording import Recording
 from seld.io.tables import write_table
 from seld.progress import progress
 from seld.stamps import stamp
@@ -107,7 +106,7 @@ class AudioDump(Dump[AudioFeatureSettings]):
 
     @cached_property
     def arks(self) -> dict[Path, list[Recording]]:
-        return {self._ark(r.name, audio_sources(r.audio), r.swap): [r] for r in self.recordings}
+        return {self._ark(r.name, r.audio_ingredients, r.swap): [r] for r in self.recordings}
 
     def _matrices(self, recordings: list[Recording]) -> Matrices:
         for recording in recordings:
@@ -130,9 +129,12 @@ class VisualDump(Dump[VisualFeatureSettings]):
             if recording.video:
                 views[recording.original].append(recording)
         weights = local_file(self.settings.weights)
+
+        def made_from(r: Recording) -> tuple[object, ...]:
+            return r.name, r.video, r.seconds, r.swap, *filter(None, [r.segment])
+
         return {
-            self._ark(name, weights, [(r.name, r.video, r.seconds, r.swap) for r in group]): group
-            for name, group in views.items()
+            self._ark(n, weights, [*map(made_from, group)]): group for n, group in views.items()
         }
 
     def _matrices(self, recordings: list[Recording]) -> Matrices:
@@ -140,8 +142,9 @@ class VisualDump(Dump[VisualFeatureSettings]):
 
         first = recordings[0]
         assert first.video
-        seconds = first.seconds or foa_duration(first.audio)
+        seconds = first.seconds or first.sound.duration()
         settings = replace(self.settings, weights=str(self.weights_file or self.settings.weights))
-        views = visual_features(first.video, seconds, [r.swap for r in recordings], settings)
+        swaps = [recording.swap for recording in recordings]
+        views = visual_features(first.video, seconds, swaps, settings, start=first.video_start)
         for recording, view in zip(recordings, views, strict=True):
             yield recording.name, [view]

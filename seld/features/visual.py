@@ -1,5 +1,6 @@
 """A frozen ResNet-50's last map, averaged over its channels, for every label frame."""
 
+import math
 import pickle
 from collections.abc import Sequence
 from functools import cache
@@ -34,13 +35,14 @@ def visual_features(
     swaps: Sequence[Swap],
     settings: VisualFeatureSettings,
     precision: Precision = "auto",
+    start: float | None = None,
 ) -> np.ndarray:
     """Of shape (swaps, frames, values), from one decoding. The whole panorama is seen."""
-    check_video(video, seconds)
+    check_video(video, seconds, start)
     step, height, width = settings.frame_step, settings.height, settings.width
     frames = max(1, int(np.ceil(round(seconds * FRAMES_PER_SECOND, 6))))
     starts = np.arange(0, frames, step)
-    times = (starts + np.minimum(starts + step, frames)) / 2 / FRAMES_PER_SECOND
+    times = (starts + np.minimum(starts + step, frames)) / 2 / FRAMES_PER_SECOND + (start or 0)
 
     device = best_device()
     encoder = load_encoder(settings.weights, device, compute_dtype(device, precision))
@@ -48,13 +50,16 @@ def visual_features(
     sources = sources.to(device)
     batch = max(1, BATCH_PIXELS[device.type] // (height * width))
     pictures = (picture[None] for picture in pictures_at(video, times, height, width))
-    maps = []
+    # One array: small results that lay between the large maps would keep the heap from reuse.
+    values, done = torch.empty(len(times) * len(swaps), math.prod(settings.grid), device=device), 0
     with torch.inference_mode():
         for block in in_blocks_of(max(1, batch // len(swaps)), pictures):
-            views = torch.from_numpy(block).to(device).flatten(1, 2)[:, sources].flatten(0, 1)
-            maps += [encoder(part) for part in views.split(batch)]
-        values = torch.cat(maps).cpu().numpy().reshape(len(times), len(swaps), -1)
-    return values.swapaxes(0, 1).repeat(step, axis=1)[:, :frames]
+            pixels = torch.from_numpy(block).to(device).flatten(1, 2)
+            views = pixels.index_select(1, sources.ravel()).view(-1, height, width, 3)
+            for part in views.split(batch):
+                values[done : (done := done + len(part))] = encoder(part)
+    by_view = values.cpu().numpy().reshape(len(times), len(swaps), -1).swapaxes(0, 1)
+    return by_view.repeat(step, axis=1)[:, :frames]
 
 
 class _Encoder(nn.Module):

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from seld.errors import SeldError
+from seld.features.settings import VisualFeatureSettings
 from seld.io.files import link_or_copy
 
 FILE_SUFFIXES = (".safetensors", ".pth", ".pt", ".bin")
@@ -23,6 +24,17 @@ def find_weights(weights: str, online: bool = True) -> Path:
     except Exception as error:  # the hub's client raises its HTTP library's errors too
         reason = str(error).partition("\n")[0]
         raise SeldError(f"cannot get the weights '{weights}' ({reason}); {_REMEDY}") from None
+
+
+def trusted(weights: str) -> str:
+    """Another's model file may name any repository. Only the usual ones are fetched unasked."""
+    if local_file(weights) or weights in (VisualFeatureSettings.weights, "torchvision"):
+        return weights
+    try:
+        return str(_from_hub(weights, online=False))
+    except (OSError, ValueError):
+        advice = f"to download them, repeat that with --visual-weights {weights}"
+        raise SeldError(f"the model asks for the weights '{weights}'; {advice}") from None
 
 
 def keep_weights(weights: str, folder: Path) -> Path:

@@ -50,7 +50,7 @@ class ModelFile:
                 for key in file.keys():  # noqa: SIM118 (the file is no mapping)
                     group, _, name = key.partition("/")
                     groups.setdefault(group, {})[name] = file.get_tensor(key)
-        except safetensors.SafetensorError as error:
+        except (safetensors.SafetensorError, TypeError, AttributeError) as error:
             raise SeldError(f"{path}: not a seld model, or a damaged one ({error})") from None
         spec = config.parse(ModelSpec, notes.pop("spec"), f"{path} (header)")
         return cls(spec, groups["model"], notes, groups["optimiser"])

@@ -1,37 +1,30 @@
 """Features of any length to events."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from seld.config import Precision
 from seld.devices import autocast, best_device
 from seld.errors import SeldError
 from seld.events.table import Events
-from seld.features.audio import ROWS_PER_FRAME, audio_features, frames_in
+from seld.features.audio import swap_columns
 from seld.inference.model_file import ModelFile
 from seld.inference.spec import ModelSpec
-from seld.io.audio import foa_blocks, foa_duration
-from seld.io.blocks import in_blocks_of
+from seld.inference.windows import Window, joined, windows
 from seld.models.inputs import InputShape
-from seld.models.model import SeldModel
+from seld.models.model import NETWORKS, SeldModel
+from seld.models.steered import SteeredModel
 from seld.representations.choice import representation_for
-from seld.spatial import IDENTITY
+from seld.spatial import SWAPS
 
 # Conformer steps in a batch. On a CPU, larger batches only spill out of the cache.
 BATCH_STEPS = {"cpu": 2000, "cuda": 16_000}
-
-
-@dataclass(frozen=True)
-class _Window:
-    start: int
-    repeated: int  # leading frames that the window before has covered
-    audio: np.ndarray
-    visual: np.ndarray
+_MISFIT = "its tensors do not fit the network it describes"
 
 
 class Predictor:
@@ -39,17 +32,20 @@ class Predictor:
         """With random weights."""
         self.spec, self.precision, self.device = spec, precision, best_device()
         self.representation = representation_for(spec.output)
-        audio = spec.audio_features
-        self.shape = InputShape(audio.channels, audio.mel_bands, spec.visual_grid)
-        self.model = SeldModel(
-            spec.network, spec.model, self.shape, len(spec.classes), self.representation.heads
-        ).to(self.device)
+        self.shape, self.model = _input_shape(spec), _new_model(spec).to(self.device)
 
     @classmethod
-    def load(cls, path: Path | str) -> "Predictor":
-        file = ModelFile.read(Path(path))
+    def load(cls, path: Path) -> "Predictor":
+        return cls.of(ModelFile.read(path), path)
+
+    @classmethod
+    def of(cls, file: ModelFile, origin: Path) -> "Predictor":
+        with torch.device("meta"):  # its header may claim any size, so none is allocated yet
+            wanted = {name: t.shape for name, t in _new_model(file.spec).state_dict().items()}
+        if wanted != {name: values.shape for name, values in file.weights.items()}:
+            raise SeldError(f"{origin}: {_MISFIT}")
         predictor = cls(file.spec)
-        predictor.set_weights(file.weights, Path(path))
+        predictor.set_weights(file.weights, origin)
         return predictor
 
     def weights(self) -> dict[str, np.ndarray]:
@@ -59,52 +55,69 @@ class Predictor:
         try:
             self.model.load_state_dict({k: torch.from_numpy(v) for k, v in weights.items()})
         except RuntimeError:
-            raise SeldError(f"{origin}: its tensors do not fit the network it describes") from None
-
-    def predict_file(self, audio: Path | str, video: Path | str | None = None) -> Events:
-        visual = None
-        if video and self.spec.visual_features:
-            from seld.features.visual import visual_features  # torchvision is slow to import
-
-            seconds = foa_duration(str(audio))
-            visual = visual_features(Path(video), seconds, [IDENTITY], self.spec.visual_features)[0]
-        return self.predict(
-            audio_features(foa_blocks(str(audio)), self.spec.audio_features), visual
-        )
+            raise SeldError(f"{origin}: {_MISFIT}") from None
 
     def predict(self, audio: Iterable[np.ndarray], visual: np.ndarray | None) -> Events:
         """From blocks of raw audio features and, if there is video, the raw visual features."""
+        decode, settings = self.representation.decode, self.spec.decode
+        cut = windows(audio, self.spec.window_frames, settings.overlap)
         self.model.eval()
-        window_steps = self.spec.window_frames * self.spec.model.steps_per_frame
-        batch_size = max(1, BATCH_STEPS[self.device.type] // window_steps)
-        windows = self._windows(audio, visual)
-        parts: list[Events] = []
         # Autocast keeps its 16-bit weights for as long as it lasts, though not in inference mode.
         with torch.no_grad(), autocast(self.device, self.precision):
-            while batch := list(islice(windows, batch_size)):
-                inputs = np.stack([w.audio for w in batch]), np.stack([w.visual for w in batch])
-                outputs = self.model(*(torch.from_numpy(x).to(self.device) for x in inputs))
-                parts += map(self._decode, batch, outputs.cpu().numpy())
-        events = Events.concatenate(parts)
+            events = Events.concatenate(
+                decode(output, settings.threshold).shifted(start)
+                for start, output in joined(self._outputs(cut, visual))
+            )
         return events if self.spec.distance else events.at_distance(np.nan)
 
-    def _decode(self, window: _Window, output: np.ndarray) -> Events:
-        if not np.isfinite(output).all():
-            raise SeldError("the model's output is not finite; its weights are damaged")
-        events = self.representation.decode(output[window.repeated :], self.spec.decode.threshold)
-        return events.shifted(window.start + window.repeated)
+    def _outputs(
+        self, cut: Iterator[Window], visual: np.ndarray | None
+    ) -> Iterator[tuple[Window, np.ndarray]]:
+        steps = self.spec.window_frames * self.spec.model.steps_per_frame
+        if visual is None:
+            visual = np.zeros((1, self.shape.visual_size), np.float32)
+        while batch := list(islice(cut, max(1, BATCH_STEPS[self.device.type] // steps))):
+            frames = np.add.outer([w.start for w in batch], range(len(batch[0].weights)))
+            audio, pictures = (
+                np.stack([w.audio for w in batch]),
+                visual.take(frames, 0, mode="clip"),
+            )
+            self._check_columns(audio.shape[2], pictures.shape[2])
+            inputs = (torch.from_numpy(x).to(self.device) for x in (audio, pictures))
+            outputs = (self._over_swaps if self.spec.decode.swaps else self._plain)(*inputs)
+            if not np.isfinite(outputs).all():
+                raise SeldError("the model's output is not finite; its weights are damaged")
+            yield from zip(batch, outputs, strict=True)
 
-    def _windows(self, audio: Iterable[np.ndarray], visual: np.ndarray | None) -> Iterator[_Window]:
-        """Windows as long as the training crops. The last one reaches back to be as long too."""
-        size, end, previous = self.spec.window_frames * ROWS_PER_FRAME, 0, None
-        for block in in_blocks_of(size, audio):
-            fresh = frames_in(len(block))
-            if len(block) < size:
-                block = np.pad(block, ((0, fresh * ROWS_PER_FRAME - len(block)), (0, 0)), "edge")
-                block = block if previous is None else np.concatenate([previous, block])[-size:]
-            frames, end, previous = frames_in(len(block)), end + fresh, block
-            if visual is None:
-                pictures = np.zeros((frames, self.shape.visual_size), np.float32)
-            else:
-                pictures = visual.take(np.arange(end - frames, end), axis=0, mode="clip")
-            yield _Window(end - frames, frames - fresh, block, pictures)
+    def _plain(self, audio: Tensor, visual: Tensor) -> np.ndarray:
+        return self.model(audio, visual).cpu().numpy()
+
+    def _over_swaps(self, audio: Tensor, visual: Tensor) -> np.ndarray:
+        """The mean over the eight views, each turned back."""
+        views = []
+        for swap in SWAPS:
+            table = swap_columns(swap, self.spec.audio_features)
+            columns, signs = (torch.from_numpy(part).to(self.device) for part in table)
+            views.append(outputs := self._plain(audio.index_select(2, columns) * signs, visual))
+            outputs[..., 1:4] = outputs[..., 1:4] @ swap.matrix
+        return np.mean(views, axis=0)
+
+    def _check_columns(self, *given: int) -> None:
+        if given != (taken := (self.shape.channels * self.shape.bands, self.shape.visual_size)):
+            raise SeldError(
+                f"the model takes {taken} audio and visual features a row, not {given}; "
+                "dump them with the model's own settings"
+            )
+
+
+def _input_shape(spec: ModelSpec) -> InputShape:
+    audio = spec.audio_features
+    return InputShape(audio.channels, audio.mel_bands, spec.visual_grid)
+
+
+def _new_model(spec: ModelSpec) -> SeldModel:
+    shape, heads = _input_shape(spec), representation_for(spec.output).heads
+    if spec.network == "steered":
+        return SteeredModel(spec.model, shape, len(spec.classes), heads)
+    network = NETWORKS[spec.network](spec.model, shape)
+    return SeldModel(network, spec.model, shape, len(spec.classes), heads)

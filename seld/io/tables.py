@@ -1,8 +1,9 @@
 """Kaldi's text tables, a key and a value a line, and the class list."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,18 +12,27 @@ from seld.io.files import write_text
 from seld.text import read_text
 
 CLASS_LIST = "classes.txt"
+Value = TypeVar("Value")
 
 
-def read_table(path: Path) -> dict[str, str]:
-    table: dict[str, str] = {}
+def read_table(
+    path: Path, parse: Callable[[str], Value], keys: Sequence[Container[str]] = ()
+) -> dict[str, Value]:
+    """`parse` refuses a value with a ValueError that says what it should be."""
+    table: dict[str, Value] = {}
     for number, line in enumerate(read_text(path).split("\n"), 1):
         match line.strip().split(maxsplit=1):
             case [key]:
                 raise SeldError(f"{path}:{number}: '{key[:80]}' has no value after it")
             case [key, _] if key in table:
                 raise SeldError(f"{path}:{number}: '{key}' is listed twice")
+            case [key, _] if keys and not any(key in known for known in keys):
+                raise SeldError(f"{path}:{number}: '{key}' is not in wav.scp or segments")
             case [key, value]:
-                table[key] = value
+                try:
+                    table[key] = parse(value)
+                except ValueError as wanted:
+                    raise SeldError(f"{path}:{number}: '{value[:80]}' is not {wanted}") from None
     return table
 
 

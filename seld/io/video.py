@@ -4,21 +4,24 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, takewhile
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from seld.errors import SeldError
-from seld.io.files import atomic_path
+from seld.io.audio import SAMPLE_RATE
 
 if TYPE_CHECKING:
     import av  # elsewhere only where it is used: most commands would wait for it in vain
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".webm", ".avi", ".m4v")
 MAX_MISMATCH_SECONDS = 5
+MAX_PIXELS = 16_384 * 8192
+SEEK_BEYOND_SECONDS = 10
 MICROSECONDS = 1e6
+_LATEST = 600 * SAMPLE_RATE
 _LOCAL_ONLY = {"protocol_whitelist": "file"}
 
 
@@ -27,6 +30,7 @@ class VideoInfo:
     height: int
     width: int
     rate: Fraction
+    seconds: float | None
 
 
 def require_panorama(path: Path, height: int, width: int) -> None:
@@ -37,22 +41,33 @@ def require_panorama(path: Path, height: int, width: int) -> None:
         )
 
 
-def check_video(path: Path, audio_seconds: float) -> VideoInfo:
-    """Refuse video that is not a panorama, or that cannot belong to audio of this length."""
+def check_video(path: Path, audio_seconds: float | None, start: float | None = None) -> VideoInfo:
+    """Refuse video that is not a panorama, or that cannot belong to audio of this length.
+
+    With a `start`, the audio is a segment from there, and the video may go on after it.
+    """
     with _open(path) as (container, stream):
         height, width = stream.codec_context.height, stream.codec_context.width
         require_panorama(path, height, width)
-        if stream.duration and stream.time_base:
-            seconds = float(stream.duration * stream.time_base)
-        else:
-            seconds = container.duration / MICROSECONDS if container.duration else audio_seconds
-        if abs(seconds - audio_seconds) > MAX_MISMATCH_SECONDS:
-            raise SeldError(
-                f"{path}: lasts {seconds:.1f} s, but its audio {audio_seconds:.1f} s; "
-                "replace it, or remove it to use the recording without video"
-            )
+        if (seconds := _duration(container, stream)) and audio_seconds:
+            missing = (start or 0) + audio_seconds - seconds
+            if (abs(missing) if start is None else missing) > MAX_MISMATCH_SECONDS:
+                raise SeldError(
+                    f"{path}: lasts {seconds:.1f} s, but its audio {seconds + missing:.1f} s; "
+                    "replace it, or remove it to use the recording without video"
+                )
         rate = stream.average_rate or Fraction(30)
-        return VideoInfo(height, width, Fraction(rate.numerator, rate.denominator))
+        return VideoInfo(height, width, Fraction(rate.numerator, rate.denominator), seconds)
+
+
+def _duration(container: "av.container.InputContainer", stream: "av.VideoStream") -> float | None:
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    if not container.duration:
+        return None
+    # Matroska gives the time of the end, not the time from the first picture.
+    start = container.start_time if "matroska" in container.format.name else 0
+    return (container.duration - (start or 0)) / MICROSECONDS
 
 
 def pictures_at(
@@ -80,36 +95,44 @@ def _frames_at(path: Path, times: Iterable[float]) -> Iterator[tuple["av.VideoFr
     """The frame on show at each time, and how long after the very last frame that time is."""
     with _open(path) as (container, stream):
         stream.codec_context.thread_type = "AUTO"
-        frames = ((f.time, f) for f in container.decode(stream) if f.time is not None)
-        shown = next(frames, None)
-        if shown is None:
+
+        def decoded() -> Iterator[tuple[float, "av.VideoFrame"]]:
+            return ((f.time, f) for f in container.decode(stream) if f.time is not None)
+
+        frames = decoded()
+        if (shown := next(frames, None)) is None:
             raise SeldError(f"{path}: holds no frames with timestamps")
         start, coming = shown[0], next(frames, None)
-        for time in times:
+        for number, time in enumerate(times):
+            if not number and time > SEEK_BEYOND_SECONDS:
+                container.seek(int((start + time - 1) * MICROSECONDS))  # to a key frame before
+                frames = decoded()
+                coming = next(frames, None)
             while coming and coming[0] - start <= time:
                 shown, coming = coming, next(frames, None)
             yield shown[1], 0 if coming else time - (shown[0] - start)
 
 
-def can_write_video() -> bool:
+def sound_track(path: Path) -> Iterator[np.ndarray] | None:
+    """A video's own sound from its first picture on, if it has any, in blocks of (samples, 2)."""
+    with _open(path) as (container, _):
+        return _stereo_blocks(path) if container.streams.audio else None
+
+
+def _stereo_blocks(path: Path) -> Iterator[np.ndarray]:
     import av
 
-    return "libx264" in av.codecs_available
-
-
-def write_video(path: Path, pictures: Iterator[np.ndarray], rate: Fraction | int) -> None:
-    import av
-
-    first = next(pictures)
-    with atomic_path(path) as partial, av.open(str(partial), "w") as container:
-        # One thread: the same pictures then give the same file on every machine.
-        stream = container.add_stream("libx264", rate, {"preset": "ultrafast", "threads": "1"})
-        assert isinstance(stream, av.VideoStream)
-        stream.codec_context.height, stream.codec_context.width = first.shape[:2]
-        stream.codec_context.pix_fmt = "yuv420p"
-        for picture in chain([first], pictures):
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
-        container.mux(stream.encode())
+    with _open(path) as (container, video):
+        resampler = av.AudioResampler("fltp", "stereo", SAMPLE_RATE)
+        start, done = float((video.start_time or 0) * (video.time_base or 0)), 0
+        for frame in container.decode(audio=0):
+            for part in resampler.resample(frame):
+                block: np.ndarray = part.to_ndarray().T
+                if not done:  # in step with the pictures, whichever begins first
+                    late = min(round(((part.time or 0) - start) * SAMPLE_RATE), _LATEST)
+                    block = np.pad(block, ((late, 0), (0, 0))) if late > 0 else block[-late:]
+                done += len(block)
+                yield block
 
 
 def _scaler() -> "av.video.reformatter.VideoReformatter":
@@ -127,6 +150,11 @@ def _open(path: Path) -> Iterator[tuple["av.container.InputContainer", "av.Video
         with path.open("rb") as file, av.open(file, "r", options=_LOCAL_ONLY) as container:
             if not container.streams.video:
                 raise SeldError(f"{path}: holds no video")
-            yield container, container.streams.video[0]
+            stream = container.streams.video[0]
+            if not stream.codec_context:
+                raise SeldError(f"{path}: its codec is unknown; convert it to H.264")
+            if stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
+                raise SeldError(f"{path}: its pictures are larger than 16K; scale it down")
+            yield container, stream
     except av.FFmpegError as error:
         raise SeldError(f"{path}: not readable as video: {error.strerror}") from None

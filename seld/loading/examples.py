@@ -14,7 +14,7 @@ from seld.features import cmvn
 from seld.features.audio import ROWS_PER_FRAME
 from seld.features.settings import AudioFeatureSettings
 from seld.io.ark import Matrix
-from seld.io.datadir import view_name
+from seld.io.recording import view_name
 from seld.io.tables import SortedTable
 from seld.spatial import IDENTITY, SWAPS, Swap
 

@@ -13,7 +13,7 @@ import numpy as np
 from seld.errors import SeldError, some_of
 from seld.events.forms import read_labels, read_predictions
 from seld.events.table import Events
-from seld.io.files import room_in
+from seld.io.files import by_name, find_files, room_in
 from seld.metrics.scores import jackknife_intervals, macro_scores, micro_scores, scores_by_class
 from seld.metrics.tally import Row, Rules, tally, tally_the_rest
 
@@ -31,6 +31,14 @@ class ScoringOptions:
     jackknife: bool = False
     reference_form: str | None = None
     prediction_form: str | None = None
+
+
+def csv_files(references: Path, predictions: Path) -> tuple[dict[str, Path], dict[str, Path]]:
+    """Those of each folder, by name."""
+    labelled, predicted = (by_name(find_files(f, [".csv"])) for f in (references, predictions))
+    if not labelled:
+        raise SeldError(f"{references}: holds no .csv files")
+    return labelled, predicted
 
 
 def evaluate(

@@ -53,9 +53,15 @@ class SelfAttention(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         query, key, value = self.inputs(self.norm(x)).unflatten(2, (3, self.heads, -1)).unbind(2)
-        heads = (part.transpose(1, 2) for part in (*_rotate(query, key), value))
-        attended = functional.scaled_dot_product_attention(*heads)  # type: ignore[arg-type]
+        attended = _attend(*(part.transpose(1, 2) for part in (*_rotate(query, key), value)))
         return self.dropout(self.output(attended.transpose(1, 2).flatten(2)))
+
+
+def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    if query.device.type == "cpu" and query.dtype == torch.bfloat16:
+        # There, the fused kernel takes two to five times as long as plain products.
+        return (query * query.shape[-1] ** -0.5 @ key.mT).softmax(dim=-1) @ value
+    return functional.scaled_dot_product_attention(query, key, value)
 
 
 def _rotate(*parts: Tensor) -> list[Tensor]:

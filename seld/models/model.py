@@ -41,7 +41,7 @@ class Head:
 class SeldModel(nn.Module):
     def __init__(
         self,
-        network: Network,
+        network: nn.Module,
         settings: ModelSettings,
         shape: InputShape,
         classes: int,
@@ -51,7 +51,7 @@ class SeldModel(nn.Module):
         self.channels, self.classes = shape.channels, classes
         self.audio_normaliser = Normaliser(shape.channels * shape.bands)
         self.visual_normaliser = Normaliser(shape.visual_size) if shape.visual_size else None
-        self.network = NETWORKS[network](settings, shape)
+        self.network = network
         self.heads = nn.ModuleList(head.layers(settings.dim, classes) for head in heads)
 
     def forward(self, audio: Tensor, visual: Tensor) -> Tensor:
@@ -63,5 +63,8 @@ class SeldModel(nn.Module):
         if self.visual_normaliser:
             visual = self.visual_normaliser(visual) * visual.any(dim=2, keepdim=True)
         x = self.network(maps.contiguous(memory_format=torch.channels_last), visual)
+        return self.by_class(x)
+
+    def by_class(self, x: Tensor) -> Tensor:
         outputs = [head(x).unflatten(2, (self.classes, -1)) for head in self.heads]
         return torch.cat(outputs, dim=3).float()

@@ -6,30 +6,35 @@ from seld.config import Count, Range
 from seld.features.audio import ROWS_PER_FRAME
 from seld.features.settings import ENCODER_STRIDE, AudioFeatureSettings
 
-Network = Literal["rc", "mvanet", "early_fusion", "einv2", "baseline", "baseline_av"]
+Network = Literal["rc", "mvanet", "early_fusion", "einv2", "baseline", "baseline_av", "steered"]
 NETWORKS_WITH_VIDEO = ("mvanet", "early_fusion", "baseline_av")
 ATTENTION_STAGES = 4
+MAX_STAGES = 16
+Few = Annotated[int, Range(1, 128)]
+Width = Annotated[int, Range(1, 8192)]
 
 
 @dataclass(frozen=True)
 class ModelSettings:
     """The sizes of a network. The defaults are those of the MVANet paper."""
 
-    widths: tuple[Count, ...] = (24, 48, 96, 192)  # of the convolutional stages
+    widths: tuple[Width, ...] = (24, 48, 96, 192)  # of the convolutional stages
     time_pools: tuple[Count, ...] = (1, 1, 1, 1)  # max-pooling, once for each stage
     frequency_pools: tuple[Count, ...] = (1, 4, 4, 2)
-    blocks: Count = 2  # residual blocks in each stage
-    dim: Count = 256
-    layers: Count = 8
+    blocks: Few = 2  # residual blocks in each stage
+    dim: Width = 256
+    layers: Few = 8
     heads: Count = 8
-    feed_forward_expansion: Count = 2
-    convolution_expansion: Count = 2
-    kernel: Count = 7
+    feed_forward_expansion: Few = 2
+    convolution_expansion: Few = 2
+    kernel: Width = 7
     dropout: Annotated[float, Range(0, 0.9)] = 0.1
 
     def __post_init__(self) -> None:
         if not 0 < len(self.widths) == len(self.time_pools) == len(self.frequency_pools):
             raise ValueError("widths, time_pools and frequency_pools must be equally long")
+        if len(self.widths) > MAX_STAGES:
+            raise ValueError(f"widths must list at most {MAX_STAGES} stages")
         if ROWS_PER_FRAME % math.prod(self.time_pools):
             raise ValueError(f"time_pools must multiply to 1 or {ROWS_PER_FRAME}")
         if self.dim % (2 * self.heads):
@@ -61,3 +66,8 @@ class ModelSettings:
             raise ValueError(f"model.frequency_pools must multiply to at most {mel_bands} bands")
         if network == "mvanet" and self.layers % ATTENTION_STAGES:
             raise ValueError(f"model.layers must be a multiple of {ATTENTION_STAGES} for mvanet")
+        if network == "steered":
+            if audio.format != "foa" or self.time_pools[0] != ROWS_PER_FRAME:
+                raise ValueError("steered needs FOA, and model.time_pools that begin with 5")
+            if mel_bands % self.frequency_pools[0]:
+                raise ValueError("the first of model.frequency_pools must divide the bands")

@@ -4,16 +4,19 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from seld.corpora import plain
+from seld.augment.export import export, exported
+from seld.corpora.copies import shared_audio
 from seld.corpora.downloads import require_fetched
 from seld.corpora.holdout import split_up
-from seld.corpora.layouts import SPLITS, Corpus, find_corpus
-from seld.corpora.validation import refuse_shared_audio, validated
-from seld.errors import SeldError, some_of
+from seld.corpora.layouts import SPLITS, Corpus, find_corpus, find_plain
+from seld.corpora.settings import CorpusSettings
+from seld.corpora.validation import validated
+from seld.errors import Problems, SeldError, some_of
 from seld.io.audio import audio_sources
 from seld.io.datadir import DATA_FORMAT, DataDir
 from seld.io.files import read_record
-from seld.io.tables import CLASS_LIST
+from seld.io.recording import Recording, declared
+from seld.progress import progress
 from seld.recipe import smoke, sources
 from seld.recipe.run import Run
 from seld.stamps import stamp
@@ -30,7 +33,7 @@ def prepare(run: Run) -> None:
     corpus = _corpus(run, original)
     corpus.require_classes(run.system.corpus.classes)
     notes = _notes(original, corpus, run.system.corpus)
-    if not all(_is_prepared(run.data / split, notes) for split in SPLITS):
+    if corpus.problems or not all(_is_prepared(run.data / split, notes) for split in SPLITS):
         _write(run, corpus, notes)
     for split in SPLITS:
         _describe(run, split)
@@ -46,16 +49,13 @@ def preparation_notes(run: Run, original: Path) -> dict[str, str]:
 
 
 def synthetic_notes(run: Run, folder: Path) -> dict[str, str]:
-    return _notes(folder, _synthetic(run, folder), run.system.corpus.classes)
+    return _notes(
+        folder, find_plain(folder, run.system.audio_features.format), run.system.corpus.classes
+    )
 
 
 def _corpus(run: Run, original: Path) -> Corpus:
     return find_corpus(sources.arranged_folder(run, original), run.system.audio_features.format)
-
-
-def _synthetic(run: Run, folder: Path) -> Corpus:
-    recordings = plain.find_recordings(folder, run.system.audio_features.format)
-    return Corpus({"train": recordings}, tuple(folder.glob(CLASS_LIST)))
 
 
 def _notes(folder: Path, corpus: Corpus, settings: object) -> dict[str, str]:
@@ -71,35 +71,54 @@ def _is_prepared(folder: Path, notes: dict[str, str]) -> bool:
 def _prepare_synthetic(run: Run) -> None:
     source, folder = sources.synthetic_folder(run), run.data / sources.SYNTHETIC
     settings, notes = run.system.corpus, synthetic_notes(run, source)
-    if not _is_prepared(folder, notes):
-        (found := _synthetic(run, source)).require_classes(settings.classes)
-        recordings = validated(found.recordings, len(settings.classes), settings.distance)
+    found = find_plain(source, run.system.audio_features.format)
+    if found.problems or not _is_prepared(folder, notes):
+        found.require_classes(settings.classes)
+        recordings = _validated(found.recordings, settings, found.problems)
         for split in "valid", "test":
-            refuse_shared_audio(recordings, DataDir.read(run.data / split).recordings)
+            held_out = DataDir.read(run.data / split).recordings
+            found.problems.extend(shared_audio(recordings, held_out))
+        found.problems.report()
         _write_one(run, folder, DataDir(recordings, settings.classes, notes))
     log.info("%s: %s", folder, DataDir.read(folder).summary())
 
 
 def _write(run: Run, corpus: Corpus, notes: dict[str, str]) -> None:
-    settings = run.system.corpus
-    if run.smoke and not run.given.corpus:
-        settings = replace(settings, valid_rooms=(), test_rooms=())  # they are the real corpus's
-    recordings = validated(corpus.recordings, len(settings.classes), settings.distance)
-    checked = iter(recordings)
-    found = {split: [next(checked) for _ in members] for split, members in corpus.splits.items()}
-    splits = split_up(found, settings)
-    refuse_shared_audio(splits["train"] + splits["valid"], splits["test"])
-    refuse_shared_audio(splits["train"], splits["valid"])
+    settings, problems = run.system.corpus, corpus.problems
+    if run.smoke and not run.given.corpus:  # these settings are the real corpus's
+        settings = replace(settings, valid_rooms=(), test_rooms=(), ambisonics=None)
+    recordings = _validated(declared(corpus.recordings, settings.ambisonics), settings, problems)
+    sound = {(r.name, r.audio): r for r in recordings}
+    splits = {
+        split: [sound[r.name, r.audio] for r in members if (r.name, r.audio) in sound]
+        for split, members in corpus.splits.items()
+    }
+    if not problems:  # holding rooms out reads the labels
+        splits = split_up(splits, settings)
+    train, valid, test = (splits.get(split, []) for split in SPLITS)
+    problems += shared_audio(train + valid, test) + shared_audio(train, valid)
+    problems.report()
     genuine = sources.edition(run).is_genuine(recordings) and not run.smoke
     for split, members in splits.items():
         data = DataDir(members, settings.classes, notes | {"genuine": genuine})
         _write_one(run, run.data / split, data)
 
 
+def _validated(
+    found: list[Recording], settings: CorpusSettings, problems: Problems
+) -> list[Recording]:
+    classes = len(settings.classes)
+    return validated(found, classes, problems, settings.distance, settings.check_directions)
+
+
 def _write_one(run: Run, folder: Path, data: DataDir) -> None:
+    (folder / "wav.scp").unlink(missing_ok=True)  # written last, it marks the end
     if run.smoke:
         data = replace(data, recordings=smoke.excerpts(data.recordings, folder))
-    (folder / "wav.scp").unlink(missing_ok=True)  # written last, it marks the end
+    elif any(recording.segment for recording in data.recordings):
+        for recording in progress(data.recordings, "cutting out segments"):
+            export(recording, folder)
+        data = replace(data, recordings=[exported(r, folder) for r in data.recordings])
     data.write(folder)
 
 

@@ -1,36 +1,27 @@
-"""Stages 7 and 8: predictions for the test split, and their scores."""
+"""Stage 7: the finished model, and its predictions for the test split."""
 
 import logging
-import platform
-import shlex
 from dataclasses import replace
 from functools import cached_property
-from importlib.metadata import version
 from pathlib import Path
 
-from seld import __version__
 from seld.errors import SeldError
 from seld.events.forms import to_csv
 from seld.inference.model_file import MODEL_NAME, ModelFile
-from seld.io.datadir import DataDir
-from seld.io.files import by_name, find_files, read_record, write_json, write_record, write_text
+from seld.io.files import read_record, write_record, write_text
 from seld.io.tables import write_classes
 from seld.loading.examples import Example, FeatureSet
-from seld.metrics.evaluation import ScoringOptions, evaluate
 from seld.progress import progress
 from seld.recipe.phases import Phase
-from seld.recipe.run import DOWNLOADS, RUN_FORMAT, Run
+from seld.recipe.run import RUN_FORMAT, Run
 from seld.recipe.sets import Sets
 from seld.recipe.share import Share
-from seld.recipe.sources import edition
-from seld.report.results import write_results
-from seld.report.scores import score_tables
 from seld.stamps import stamp
 
 log = logging.getLogger(__name__)
 
 
-class _Decoding:
+class Decoding:
     def __init__(self, run: Run) -> None:
         self.sets = Sets(run)
         self.phase = Phase(self.sets, run.system.last_phase)
@@ -54,7 +45,7 @@ class _Decoding:
 
 def plan(run: Run) -> None:
     """Write the system's finished model, and clear away another model's predictions."""
-    decoding = _Decoding(run)
+    decoding = Decoding(run)
     if not decoding.is_planned():
         log.info("%d test recordings", len(decoding.test))
         trained = ModelFile.read(decoding.phase.model())
@@ -66,7 +57,7 @@ def plan(run: Run) -> None:
 
 
 def pending(run: Run, share: Share) -> list[tuple[Example, Path]]:
-    decoding = _Decoding(run)
+    decoding = Decoding(run)
     decoding.require_planned()
     examples = map(decoding.test.__getitem__, share.of(range(len(decoding.test))))
     work = [(example, run.decode / f"{example.name}.csv") for example in examples]
@@ -81,53 +72,3 @@ def infer(run: Run, share: Share) -> None:
         for example, path in progress(work, "inference"):
             events = predictor.predict(example.audio.blocks(), example.visual_rows())
             write_text(path, to_csv(events))
-
-
-def score(run: Run) -> None:
-    decoding = _Decoding(run)
-    decoding.require_planned()
-    test = decoding.sets.data("test")
-    distance, segments = run.system.corpus.distance, run.system.scoring.segments
-    form = "starss23" if distance else "starss22"
-    options = ScoringOptions(
-        segments=segments, distance=distance, jackknife=True, prediction_form=form
-    )
-    scores = evaluate(
-        {recording.name: recording.labels for recording in test.recordings if recording.labels},
-        by_name(find_files(run.decode, [".csv"])),
-        test.classes,
-        options,
-        {recording.name: recording.room for recording in test.recordings},
-    )
-    scores["run"] = {
-        "name": run.folder.name,
-        "system": run.system_name,
-        "command": _command(run, test),
-        "corpus": "smoke excerpts" if run.smoke else Path(test.notes["corpus"]).name,
-        "benchmark": None if run.system.corpus.source == "own" else edition(run).name,
-        "genuine_corpus": test.notes["genuine"],
-        "sounds": decoding.sets.materials.describe_sounds() if decoding.sets.simulated else None,
-        "with_video": decoding.test.with_video,
-        "seed": run.system.seed,
-        "all_but_seed": stamp(
-            replace(run.system, seed=0), [*decoding.phase.data_stamps[:-1], decoding.test_stamp]
-        ),
-        "versions": {
-            "seld": __version__,
-            "torch": version("torch"),
-            "python": platform.python_version(),
-        },
-    }
-    write_json(run.decode / "scores.json", scores)
-    write_results(Path())
-    log.info("%s\nSee %s and RESULTS.md", score_tables(scores), run.decode / "scores.json")
-
-
-def _command(run: Run, test: DataDir) -> str:
-    """The one command that repeats the run, however its stages were started."""
-    words, corpus = ["./run.sh", *run.options], Path(test.notes["corpus"])
-    if corpus.parent != DOWNLOADS.absolute():
-        words += ["--corpus", str(corpus)]
-    for name, folder in replace(run.given, corpus=None).to_record().items():
-        words += [f"--{name}", folder]
-    return shlex.join(words)

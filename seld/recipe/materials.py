@@ -8,7 +8,6 @@ from pathlib import Path
 from seld.corpora import public_rooms, public_sounds
 from seld.corpora.downloads import Download, require_fetched
 from seld.errors import SeldError
-from seld.io.audio import audio_sources
 from seld.io.datadir import DataDir
 from seld.io.files import atomic_folder
 from seld.progress import progress
@@ -108,7 +107,7 @@ class Materials:
     def _sounds(self) -> Path:
         if self.uses_public_bank:
             return PUBLIC_BANK / public_sounds.SOUNDS
-        sources = [(r.name, *audio_sources(r.audio), r.labels) for r in self._train().recordings]
+        sources = [(r.name, *r.audio_ingredients, r.labels) for r in self._train().recordings]
         return self.run.data / f"sounds_{stamp(sources)[:NAME_DIGITS]}"
 
     @cached_property

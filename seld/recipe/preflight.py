@@ -4,17 +4,17 @@ import contextlib
 import logging
 from pathlib import Path
 
-from seld.corpora import plain, public_rooms
+from seld.corpora import public_rooms
 from seld.corpora.downloads import fetch
-from seld.corpora.layouts import SPLITS, find_corpus
+from seld.corpora.layouts import SPLITS, find_corpus, find_plain
 from seld.corpora.starss import EDITIONS, SYNTHETIC_SECONDS
 from seld.errors import SeldError, some_of
 from seld.features.audio import HOP
 from seld.features.weights import keep_weights
 from seld.io.audio import SAMPLE_RATE, is_pipe
-from seld.io.datadir import Recording
 from seld.io.files import require_space
-from seld.io.video import can_write_video
+from seld.io.recording import Recording
+from seld.io.video_writing import can_write_video
 from seld.recipe import sources
 from seld.recipe.phases import starting_model
 from seld.recipe.run import DOWNLOADS, WEIGHTS, Run
@@ -67,10 +67,8 @@ def _still_to_write(run: Run, sets: Sets) -> dict[Path, float]:
     if run.given.corpus and not sources.uses_script(run):
         real = _seconds_by_size(find_corpus(run.given.corpus, features_of.format).recordings)
     if sources.uses_synthetic(run):
-        found = run.given.synthetic and plain.find_recordings(
-            run.given.synthetic, features_of.format
-        )
-        real += _seconds_by_size(found) if found else SYNTHETIC_SECONDS
+        found = run.given.synthetic and find_plain(run.given.synthetic, features_of.format)
+        real += _seconds_by_size(found.recordings) if found else SYNTHETIC_SECONDS
     simulated = sum(map(sets.scene_count, sets.simulated)) * run.system.simulation.scene.seconds
     feature_rate = SAMPLE_RATE / HOP * features_of.channels * features_of.mel_bands * 4
     features = (simulated + real * (not run.smoke)) * feature_rate

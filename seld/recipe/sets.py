@@ -9,8 +9,9 @@ from pathlib import Path
 
 from seld.errors import SeldError
 from seld.features.dump import AudioDump, Dump, VisualDump
-from seld.io.datadir import DATA_FORMAT, DataDir, view_name
+from seld.io.datadir import DATA_FORMAT, DataDir
 from seld.io.files import read_record
+from seld.io.recording import view_name
 from seld.loading.examples import FeatureSet
 from seld.recipe.corpus import preparation_notes, synthetic_notes
 from seld.recipe.materials import Materials

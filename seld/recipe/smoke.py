@@ -8,7 +8,7 @@ import numpy as np
 
 from seld.augment.export import export, exported
 from seld.events.table import FRAMES_PER_SECOND
-from seld.io.datadir import Recording
+from seld.io.recording import Recording
 from seld.system import System
 from seld.training.settings import PhaseSettings
 

@@ -32,7 +32,8 @@ def uses_synthetic(run: Run) -> bool:
 def downloads(run: Run) -> list[Download]:
     wanted, form = [], run.system.audio_features.format
     if not (run.given.corpus or _is_generated(run)):
-        wanted += edition(run).downloads(original_folder(run), form, run.system.uses_video)
+        extras = run.system.uses_video, run.system.evaluation
+        wanted += edition(run).downloads(original_folder(run), form, *extras)
     if uses_synthetic(run) and not (run.given.synthetic or run.smoke):
         if run.system.corpus.source not in EDITIONS:
             raise SeldError("this corpus has no official synthetic set; name one with --synthetic")

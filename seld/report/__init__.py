@@ -1,1 +1,1 @@
-"""Scores as tables."""
+"""Results as tables, pages and pictures."""

@@ -3,6 +3,7 @@
 import csv
 import statistics
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,13 @@ from seld.text import read_text
 Result = dict[str, Any]
 
 
-def write_results(recipe: Path) -> None:
+def read_results(recipe: Path) -> list[Result]:
     paths = sorted(recipe.glob("exp/*/decode_test/scores.json"))
-    results = [r for path in paths if "run" in (r := read_record(path, SCORES_FORMAT))]
-    published = _read_published(recipe / "local" / "published.csv")
+    return [r for path in paths if "run" in (r := read_record(path, SCORES_FORMAT))]
+
+
+def write_results(recipe: Path) -> None:
+    results, published = read_results(recipe), read_published(recipe)
     parts = [
         "# Results",
         "Stage 8 writes this page from `exp/*/decode_test/scores.json`.",
@@ -31,7 +35,7 @@ def write_results(recipe: Path) -> None:
     write_text(recipe / "RESULTS.md", "\n\n".join(parts) + "\n")
 
 
-def _corpus(result: Result) -> str:
+def corpus_of(result: Result) -> str:
     run = result["run"]
     if run["genuine_corpus"]:
         return _benchmark(run)
@@ -43,8 +47,8 @@ def _benchmark(run: Result) -> str:
     return run.get("benchmark", "STARSS23")
 
 
-def _read_published(path: Path) -> list[dict[str, str]]:
-    if not path.exists():
+def read_published(recipe: Path) -> list[dict[str, str]]:
+    if not (path := recipe / "local" / "published.csv").exists():
         return []
     reader = csv.DictReader(read_text(path).splitlines(), restval="")
     if missing := {"system", "corpus", *HEADLINE} - set(reader.fieldnames or ()):
@@ -60,7 +64,7 @@ def _measured(results: list[Result], published: list[dict[str, str]]) -> list[st
     rows = [
         [
             result["run"]["name"],
-            _corpus(result),
+            corpus_of(result),
             *figures(result),
             interval(result, "F"),
             figure("F", result["whole_recording"]["F"]),
@@ -69,14 +73,19 @@ def _measured(results: list[Result], published: list[dict[str, str]]) -> list[st
         for result in results
     ]
     header = ["system", "corpus", *HEADLINE, "F, 95 % interval", "F, whole recordings", "published"]
-    parts = ["## Measured here", table(header, rows)]
+    notes = [f"**{fact}** {meaning}" for fact, meaning in caveats(results)]
+    return ["## Measured here", table(header, rows), *notes]
+
+
+def caveats(results: Sequence[Result]) -> list[tuple[str, str]]:
     mistakable = {_benchmark(r["run"]) for r in results if not r["run"]["genuine_corpus"]}
-    for name in sorted(filter(None, mistakable)):
-        parts.append(
-            f"**Where the corpus is marked, its files are not {name}'s own.** "
-            f"Such a score is not a {name} score, and does not compare with published ones."
+    return [
+        (
+            f"Where the corpus is marked, its files are not {name}'s own.",
+            f"Such a score is not a {name} score, and does not compare with published ones.",
         )
-    return parts
+        for name in sorted(filter(None, mistakable))
+    ]
 
 
 def _over_seeds(results: list[Result]) -> list[str]:
@@ -86,7 +95,7 @@ def _over_seeds(results: list[Result]) -> list[str]:
     rows = []
     for runs in (list(group.values()) for group in groups.values() if len(group) > 1):
         spreads = (_spread(name, [run[name] for run in runs]) for name in HEADLINE)
-        rows.append([", ".join(run["run"]["name"] for run in runs), _corpus(runs[0]), *spreads])
+        rows.append([", ".join(run["run"]["name"] for run in runs), corpus_of(runs[0]), *spreads])
     lead = "Runs that differ only in `seed`: their mean and standard deviation."
     return ["## Over seeds", lead, table(["runs", "corpus", *HEADLINE], rows)] if rows else []
 
@@ -104,16 +113,20 @@ def _published(rows: list[dict[str, str]]) -> list[str]:
     return ["## Published", "The authors' figures, not measured here.", listed]
 
 
-def _details(result: Result) -> list[str]:
+def describe(result: Result) -> str:
     run = result["run"]
-    facts = f"Measured on {_corpus(result)}"
+    facts = f"Measured on {corpus_of(result)}"
     facts += f", using video for {run['with_video']} of {result['files']} files"
     if run["sounds"]:
         facts += f"; scenes simulated with sounds from {run['sounds']}"
     versions = ", ".join(f"{name} {number}" for name, number in run["versions"].items())
+    return f"{facts}; {versions}."
+
+
+def _details(result: Result) -> list[str]:
     return [
-        f"## {escaped(run['name'])}",
-        escaped(f"{facts}; {versions}."),
-        code_block(run["command"]),
+        f"## {escaped(result['run']['name'])}",
+        escaped(describe(result)),
+        code_block(result["run"]["command"]),
         score_tables(result, by_class=True, by_room=True),
     ]

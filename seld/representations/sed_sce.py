@@ -1,5 +1,7 @@
 """SED-SCE: for each class, an activity and the nearest source's coordinates in metres."""
 
+from typing import ClassVar
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -12,7 +14,8 @@ from seld.spatial import to_unit
 
 
 class SedSce(Representation):
-    heads = (Head(1, start=-2.3), Head(3))  # a class sounds about a tenth of the time
+    # A class sounds about a tenth of the time.
+    heads: ClassVar[tuple[Head, ...]] = (Head(1, start=-2.3), Head(3))
 
     def targets(self, positions: Tensor) -> Tensor:
         nearest = positions[..., 0, :]
@@ -24,6 +27,9 @@ class SedSce(Representation):
     def decode(self, outputs: np.ndarray, threshold: float) -> Events:
         activity = (1 + np.tanh(outputs[..., 0] / 2)) / 2  # a sigmoid that cannot overflow
         frame, class_id = np.nonzero(activity > threshold)
-        positions = outputs[frame, class_id, 1:].astype(np.float64)
-        distance = np.maximum(np.linalg.norm(positions, axis=1), MIN_DISTANCE)
-        return Events(frame, class_id, np.zeros_like(frame), to_unit(positions), distance)
+        found = outputs[frame, class_id].astype(np.float64)
+        distance = np.maximum(self.distances(found), MIN_DISTANCE)
+        return Events(frame, class_id, np.zeros_like(frame), to_unit(found[:, 1:4]), distance)
+
+    def distances(self, outputs: np.ndarray) -> np.ndarray:
+        return np.linalg.norm(outputs[:, 1:4], axis=1)

@@ -8,8 +8,9 @@ import numpy as np
 
 from seld.errors import SeldError, some_of
 from seld.io.ark import write_matrix
-from seld.io.audio import SAMPLE_RATE, foa_duration
+from seld.io.audio import SAMPLE_RATE
 from seld.io.files import atomic_path
+from seld.io.foa import Foa
 from seld.progress import progress
 from seld.rooms.direct_sound import MAX_DEGREES, Convention, DirectSound, excerpt, interpret
 from seld.rooms.measured import LEAD_TAPS, ROOM_FORMAT
@@ -28,7 +29,7 @@ BLOCK_TAPS = SAMPLE_RATE // 100
 
 def convert(survey: Survey, path: Path) -> None:
     if survey.noise:
-        foa_duration(str(survey.noise))
+        Foa(str(survey.noise)).duration()
     with survey.open() as measured, atomic_path(path) as partial, partial.open("wb") as file:
         convention, stated, taps = _examine(survey, measured)
         errors: dict[int, float] = {}
@@ -40,7 +41,8 @@ def convert(survey: Survey, path: Path) -> None:
                     heard = to_unit(direct.vector(convention))
                     if (error := angle_between(heard, stated[index] / distance)) <= MAX_DEGREES:
                         errors[index] = float(error)
-                        aligned = convention.to_acn_sn3d(_aligned(response, direct, taps))
+                        aligned = convention.w_gain * _aligned(response, direct, taps)
+                        aligned = convention.to_acn_sn3d(aligned)
                         yield (aligned / distance).astype(np.float32).reshape(1, -1)
 
         write_matrix(file, [np.array([[ROOM_FORMAT]], float)], "format")

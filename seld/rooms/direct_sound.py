@@ -7,36 +7,20 @@ from itertools import product
 
 import numpy as np
 
+from seld import spatial
 from seld.errors import SeldError
 from seld.io.audio import SAMPLE_RATE
-from seld.spatial import angle_between, to_unit
+from seld.spatial import TRUE_BAND, Convention, angle_between, to_unit
 
 ONSET_SHARE = 0.3  # of the largest sample, which may be a reflection's
 TAPS_BEFORE, TAPS_AFTER = 12, 24  # the floor's reflection comes later
-TRUE_BAND = (200, 4000)  # Hz; outside it, real microphones lose their patterns
 MAX_MEDIAN_DEGREES, MAX_DEGREES = 15, 25
 MIN_DEGREES_TO_BLAME, CLEARLY_BETTER_DEGREES = 10, 5
 MAX_GAIN_ERROR = 1.6
 _CONTEXT_TAPS = 256
 
 
-@dataclass(frozen=True)
-class Convention:
-    name: str
-    xyz: tuple[int, int, int]  # the channels that hold these axes
-    gain: float  # of a dipole against W
-
-    def to_acn_sn3d(self, response: np.ndarray) -> np.ndarray:
-        x, y, z = self.xyz
-        return response[[0, y, z, x]] / np.array([[1], *[[self.gain]] * 3], np.float32)
-
-
-CONVENTIONS = (
-    Convention("ACN/SN3D", (3, 1, 2), 1),
-    Convention("ACN/N3D", (3, 1, 2), 3**0.5),
-    Convention("FuMa", (1, 2, 3), 2**0.5),
-    Convention("FuMa order, SN3D", (1, 2, 3), 1),
-)
+CONVENTIONS = (*spatial.CONVENTIONS.values(), Convention("FuMa order, SN3D", (1, 2, 3), 1))
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from seld.io.ark import index_ark
-from seld.io.audio import foa_excerpt
 from seld.io.files import require_format
+from seld.io.foa import Foa
 from seld.rooms.room import Motion, diffuse_background, to_and_fro
 from seld.rooms.survey import Survey
 from seld.spatial import FOA_CHANNELS
@@ -75,7 +75,7 @@ class MeasuredRoom:
     def background(self, rng: np.random.Generator, samples: int) -> np.ndarray:
         if not self.noise:
             return diffuse_background(rng, samples)
-        noise = foa_excerpt(self.noise, rng.random(), samples).T
+        noise = Foa(str(self.noise)).excerpt(rng.random(), samples).T
         return np.divide(noise, max(noise[0].std(), 1e-9), order="C")
 
     @cached_property

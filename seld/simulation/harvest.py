@@ -9,7 +9,8 @@ import numpy as np
 
 from seld.io.audio import FRAME_SAMPLES, write_audio
 from seld.io.blocks import in_blocks_of
-from seld.io.datadir import DataDir, Recording
+from seld.io.datadir import DataDir
+from seld.io.recording import Recording
 from seld.progress import progress
 from seld.spatial import foa_gains
 

@@ -11,9 +11,10 @@ from seld.errors import SeldError
 from seld.events.forms import to_csv
 from seld.events.table import FRAMES_PER_SECOND
 from seld.io.audio import write_audio
-from seld.io.datadir import DataDir, Recording
+from seld.io.datadir import DataDir
 from seld.io.files import link_or_copy, read_record, write_record, write_text
-from seld.io.video import write_video
+from seld.io.recording import Recording
+from seld.io.video_writing import write_video
 from seld.progress import check_all
 from seld.rooms.conversion import convert
 from seld.rooms.measured import load_room, stored_at

@@ -9,9 +9,10 @@ import numpy as np
 from PIL import Image
 
 from seld.events.table import FRAMES_PER_SECOND, Events
-from seld.io.datadir import Recording
 from seld.io.files import atomic_path
-from seld.io.video import pictures_at, write_video
+from seld.io.recording import Recording
+from seld.io.video import pictures_at
+from seld.io.video_writing import write_video
 from seld.progress import progress
 from seld.simulation.pictures import PANORAMAS
 from seld.spatial import facing_axes, to_pixel

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from seld.io.audio import SAMPLE_RATE, foa_blocks, write_audio
-from seld.io.datadir import Recording
+from seld.io.audio import SAMPLE_RATE, write_audio
+from seld.io.recording import Recording
 from seld.progress import progress
 from seld.simulation.bank import SoundBank
 from seld.simulation.scene_set import SceneRecipe
@@ -48,7 +48,7 @@ class ToyCorpus:
                 recording = Recording(name, str(audio), "", None, labels, None if blind else video)
                 recipe.render(number, recording)
                 if self.form == "mic":
-                    write_audio(audio, map(_as_cardioids, foa_blocks(str(audio))), 4, "PCM_16")
+                    write_audio(audio, map(_as_cardioids, recording.audio_blocks()), 4, "PCM_16")
 
 
 def _as_cardioids(foa: np.ndarray) -> np.ndarray:

@@ -9,13 +9,15 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
+from torch.optim import AdamW, Optimizer
 
-from seld.augment.transforms import augment, augment_mic, swap_batch
+from seld.augment.transforms import augment, augment_mic, superpose, swap_batch
 from seld.devices import autocast, can_compile, compute_dtype
 from seld.errors import SeldError
 from seld.inference.model_file import ModelFile
 from seld.inference.predictor import Predictor
 from seld.loading.batches import Batch
+from seld.training.muon import Muon, hidden_matrices
 from seld.training.settings import PhaseSettings
 from seld.training.team import ALONE, Team
 
@@ -31,12 +33,22 @@ class Learner:
         self.forward = torch.compile(self.model, dynamic=False) if self.is_compiled else self.model
         torch.backends.cudnn.benchmark = True  # every step has the same shapes
         self.parameters = dict(predictor.model.named_parameters())
-        # Without weight decay, AdamW is Adam.
-        self.optimiser = torch.optim.AdamW(
-            self.parameters.values(), weight_decay=settings.weight_decay, fused=True
-        )
-        in_fp16 = compute_dtype(predictor.device, settings.precision) == torch.float16
-        self.scaler = torch.amp.GradScaler(predictor.device.type, enabled=in_fp16)
+        dtype = compute_dtype(predictor.device, settings.precision)
+        self.optimisers = self._optimisers(dtype)
+        self.scaler = torch.amp.GradScaler(predictor.device.type, enabled=dtype == torch.float16)
+
+    def _optimisers(self, dtype: torch.dtype) -> list[Optimizer]:
+        """Without weight decay, AdamW is Adam. Beside Muon, it has only what should not decay."""
+        decay, everything = self.settings.weight_decay, self.parameters.values()
+        if self.settings.optimiser == "adam":
+            return [AdamW(everything, weight_decay=decay, fused=True)]
+        matrices = hidden_matrices(self.predictor.model.network)
+        rest = [p for p in everything if not any(p is matrix for matrix in matrices)]
+        muon = Muon(matrices, decay, dtype if dtype == torch.bfloat16 else torch.float32)
+        return [AdamW(rest, weight_decay=0, fused=True), muon]
+
+    def moments(self, parameter: Tensor) -> dict[str, Tensor]:
+        return next((o.state[parameter] for o in self.optimisers if parameter in o.state), {})
 
     def step(self, parts: Iterable[Batch], learning_rate: float) -> Tensor:
         """Learn from this process's parts of a batch. The loss stays on the device, unawaited."""
@@ -59,12 +71,16 @@ class Learner:
             total += loss.detach()
 
         if self.settings.clip_norm:
-            self.scaler.unscale_(self.optimiser)
-            torch.nn.utils.clip_grad_norm_(self.parameters.values(), self.settings.clip_norm)
-        self.optimiser.param_groups[0]["lr"] = learning_rate
-        self.scaler.step(self.optimiser)
+            for optimiser in self.optimisers:
+                self.scaler.unscale_(optimiser)
+            torch.nn.utils.clip_grad_norm_(
+                self.parameters.values(), self.settings.clip_norm, foreach=True
+            )
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = learning_rate
+            self.scaler.step(optimiser)
+            optimiser.zero_grad()
         self.scaler.update()
-        self.optimiser.zero_grad()
         return total
 
     def _gathering_gradients(self, now: bool) -> AbstractContextManager[None]:
@@ -79,9 +95,11 @@ class Learner:
         audio, positions = swap_batch(audio, positions, swaps, features)
         blank = model.audio_normaliser.mean.view(model.channels, -1)
         transform = augment_mic if features.format == "mic" else augment
-        audio = transform(audio, blank, self.settings.augment).flatten(2)
+        audio = transform(audio, blank, self.settings.augment)
+        if share := self.settings.augment.superpose:
+            audio, positions = superpose(audio, positions, share)
         with autocast(device, self.settings.precision):
-            outputs = self.forward(audio, visual)
+            outputs = self.forward(audio.flatten(2), visual)
         representation = self.predictor.representation
         return representation.loss(outputs, representation.targets(positions))
 
@@ -89,18 +107,20 @@ class Learner:
         moments = {
             f"{name}/{key}": value.cpu().numpy()
             for name, parameter in self.parameters.items()
-            for key, value in self.optimiser.state[parameter].items()
+            for key, value in self.moments(parameter).items()
         }
         notes = notes | {"scaler": json.dumps(self.scaler.state_dict())}
         return ModelFile(self.predictor.spec, self.predictor.weights(), notes, moments)
 
     def restore(self, checkpoint: ModelFile, path: Path) -> None:
         self.predictor.set_weights(checkpoint.weights, path)
-        places = {name: place for place, name in enumerate(self.parameters)}
-        state: dict[int, dict[str, Tensor]] = defaultdict(dict)
+        moments: dict[Tensor, dict[str, Tensor]] = defaultdict(dict)
         for entry, values in checkpoint.optimiser.items():
             name, _, key = entry.partition("/")
-            state[places[name]][key] = torch.from_numpy(values)
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": dict(state)})
+            moments[self.parameters[name]][key] = torch.from_numpy(values)
+        for optimiser in self.optimisers:
+            own = enumerate(optimiser.param_groups[0]["params"])
+            state = {place: moments[parameter] for place, parameter in own if parameter in moments}
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
         if scaler := json.loads(checkpoint.notes["scaler"]):
             self.scaler.load_state_dict(scaler)

@@ -48,6 +48,7 @@ class PhaseSettings:
     crop_seconds: Annotated[float, Range(0.2, 120)] = 10.0
     schedule: ScheduleSettings = ScheduleSettings()
     augment: AugmentSettings = AugmentSettings()
+    optimiser: Literal["adam", "muon"] = "adam"
     weight_decay: NonNegative = 0.0
     clip_norm: Positive | None = None
     precision: Precision = "auto"

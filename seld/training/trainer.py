@@ -26,6 +26,7 @@ from seld.io.files import atomic_path, write_text
 from seld.loading.batches import Batch, Reader, Sampler
 from seld.loading.examples import FeatureSet
 from seld.progress import time_left
+from seld.training.curves import CURVES_FOLDER
 from seld.training.learner import Learner
 from seld.training.schedule import tri_stage
 from seld.training.settings import PhaseSettings
@@ -85,7 +86,7 @@ class Trainer:
                 write_text(self.folder / "tensors.tsv", listing)
         self._describe()
         # purge_step hides the curves that an interrupted run drew beyond its last checkpoint.
-        curves, step = str(self.folder / "tensorboard"), self.progress.step
+        curves, step = str(self.folder / CURVES_FOLDER), self.progress.step
         writer = SummaryWriter(curves, purge_step=step + 1, write_to_disk=self.team.leads)
         with closing(writer), _noting_termination() as terminations:
             self._train(writer, terminations)

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 import torch
 
+from seld.augment import transforms
 from seld.augment.settings import AugmentSettings
 from seld.augment.transforms import add_noise, augment, shift_frequency, swap_batch
 from seld.features.settings import AudioFeatureSettings
 from seld.spatial import SWAPS
-from tests.helpers import degrees_apart, features_of, plane_wave, unit
+from tests.helpers import degrees_apart, feature_direction, features_of, plane_wave, unit
 
 KINDS = ["noise", "frequency_shift", "cutout", "spec_augment"]
 BLANK = torch.full((7, 64), -33.0)
@@ -69,3 +70,23 @@ def test_a_random_mix_weighs_the_original_against_its_augmented_self(batch):
     mixed = augment(batch, torch.full((7, 64), -100.0), AugmentSettings(spec_augment=1, **weights))
     drops = (batch - mixed)[:, :, :4].round(decimals=1).unique().tolist()
     assert drops == pytest.approx([0, 6])
+
+
+def test_superposed_examples_are_like_the_sum_of_their_audio():
+    waves = [plane_wave(30, 0, seed=1), 0.5 * plane_wave(-60, 40, seed=2)]
+    features = torch.from_numpy(np.stack([features_of(wave) for wave in waves]))
+    positions = torch.zeros(2, 1, 2, 3, 3)
+    positions[0, 0, 0, 0, 0], positions[1, 0, 0, 0, 1], positions[1, 0, 1, 0, 2] = 3, 2, 1
+    mixed, labels = transforms.superpose(features, positions, 1)
+    real = features_of(sum(waves))
+    assert abs((mixed[0, :, :4].numpy() - real[:, :4]).mean(axis=(0, 2))).max() < 0.5
+    assert degrees_apart(feature_direction(mixed[0]), feature_direction(real)) < 5
+    assert labels[0, 0, 0].tolist() == [[0, 2, 0], [3, 0, 0], [0, 0, 0]]
+    assert labels[0, 0, 1, 0].tolist() == [0, 0, 1] and torch.equal(mixed[1], features[1])
+
+
+def test_colouring_is_one_filter_for_all_channels_and_times():
+    features = torch.from_numpy(features_of(plane_wave(30, 0)))[None]
+    change = transforms.colour(features, 4) - features
+    assert not change[:, :, 4:].any() and change[0, 0, 0].std() > 0.3
+    assert torch.allclose(change[:, :, :4], change[:, :1, :1], atol=1e-4)

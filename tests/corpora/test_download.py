@@ -31,10 +31,10 @@ def fetch_corpus(folder, with_video, reserved=0):
 
 def test_only_what_is_missing_is_fetched(server, tmp_path):
     fetch_corpus(tmp_path, with_video=False)
-    assert not any(r.video for r in starss.find_recordings(tmp_path)["test"])
+    assert not any(r.video for r in starss.find_recordings(tmp_path, "foa", [])["test"])
     for _ in range(2):
         fetch_corpus(tmp_path, with_video=True)
-    assert all(r.video for r in starss.find_recordings(tmp_path)["test"])
+    assert all(r.video for r in starss.find_recordings(tmp_path, "foa", [])["test"])
     assert [name for name, _ in server.requests] == [
         "metadata_dev.zip",
         "foa_dev.zip",

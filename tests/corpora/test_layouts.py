@@ -1,20 +1,21 @@
-import shutil
-
 import pytest
+import soundfile
 
+from seld.corpora.copies import shared_audio
 from seld.corpora.holdout import split_up
 from seld.corpora.layouts import find_corpus
 from seld.corpora.settings import CorpusSettings
-from seld.corpora.validation import refuse_shared_audio
 from seld.errors import SeldError
-from seld.io.datadir import DataDir, Recording
+from seld.io.datadir import DataDir
+from seld.io.recording import Recording
 
 
 def corpus_of(folder, paths):
     for path in paths.split():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).touch()
-    splits = find_corpus(folder, "foa").splits
+    (corpus := find_corpus(folder, "foa")).problems.report()
+    splits = corpus.splits
     return {split: [str(r.labels.relative_to(folder)) for r in rs] for split, rs in splits.items()}
 
 
@@ -76,10 +77,21 @@ def test_missing_splits_are_held_out_by_room_in_their_shares(tmp_path):
 
 def test_a_copy_of_a_test_recording_is_not_trained_on(toy_corpus, tmp_path):
     splits = find_corpus(toy_corpus, "foa").splits
-    refuse_shared_audio(splits["train"], splits["test"])
-    copy = Recording("other", shutil.copy(splits["test"][1].audio, str(tmp_path)), "")
-    with pytest.raises(SeldError, match="is also the held-out recording"):
-        refuse_shared_audio([*splits["train"], copy], splits["test"])
+    samples = soundfile.read(tested := splits["test"][1].audio)[0]
+
+    def saved(name, samples, subtype=None):
+        soundfile.write(tmp_path / name, samples, 24000, subtype)
+        return Recording(name, str(tmp_path / name), "")
+
+    copies = [
+        saved("a.flac", samples),
+        saved("b.wav", samples, "FLOAT"),
+        Recording("c", tested, ""),
+    ]
+    samples[5000] += 0.1
+    others = [*splits["train"], saved("d.wav", samples), saved("silent.wav", 0 * samples)]
+    found = shared_audio(others + copies, [*splits["test"], saved("silent too.wav", 0 * samples)])
+    assert [problem.split(": ")[0] for problem in found] == [copy.audio for copy in copies]
 
 
 def test_data_directories_of_another_format_or_other_classes_are_refused(tmp_path):

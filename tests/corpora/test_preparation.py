@@ -1,14 +1,18 @@
+import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 
 from seld.corpora import starss
 from seld.corpora.holdout import split_up
+from seld.corpora.layouts import find_corpus
 from seld.corpora.settings import CorpusSettings
 from seld.corpora.validation import validated
-from seld.errors import SeldError
-from seld.io.datadir import Recording
+from seld.errors import Problems, SeldError
+from seld.io.recording import Recording
 
 
 @pytest.fixture
@@ -20,7 +24,8 @@ def test_recordings_without_video_are_kept(corpus):
     wav = next(corpus.glob("foa_dev/dev-train*/*"))
     wav.rename(wav.with_suffix(".WAV"))
     wav.with_name(f"._{wav.name}").write_text("litter")
-    train = validated(starss.find_recordings(corpus)["train"], 3)
+    train = validated(find_corpus(corpus, "foa").splits["train"], 3, problems := Problems())
+    assert not problems
     assert [(r.seconds, bool(r.video)) for r in train] == [(6, n != 1) for n in range(5)]
 
 
@@ -28,23 +33,33 @@ def test_recordings_without_video_are_kept(corpus):
 def test_a_file_without_its_partner(corpus, part, message):
     (path := next(corpus.glob(f"{part}_dev/*/*"))).unlink()
     with pytest.raises(SeldError, match=f"{message}.*{path.stem}"):
-        starss.find_recordings(corpus)
+        find_corpus(corpus, "foa").problems.report()
 
 
 def test_a_name_in_both_splits_is_refused(corpus):
     shutil.copy(next(corpus.glob("foa_dev/dev-train*/*")), corpus / "foa_dev/dev-test-toy")
     with pytest.raises(SeldError, match="has the same name as"):
-        starss.find_recordings(corpus)
+        find_corpus(corpus, "foa")
 
 
-def test_all_problems_are_listed_at_once(corpus):
-    train = starss.find_recordings(corpus)["train"]
+def test_all_problems_are_listed_at_once(corpus, recipe):
+    train, test = find_corpus(corpus, "foa").splits.values()
     train[0].labels.write_text("0,3,0,0,0,100\n")
+    train[0].video.write_text("not video")
     train[1].labels.write_text("600,0,0,0,0,100\n")
     train[2].labels.write_text("88,0,0,0,0,100\n")  # a small overhang is ordinary
-    train[3].video.write_text("not video")
-    with pytest.raises(SeldError, match=r"(?s)3 recordings.*class 3.*runs to 60\.0 s.*\.mp4"):
-        validated(train, 3)
+    samples = soundfile.read(train[3].audio)[0]
+    samples[100_000, 2] = np.nan
+    soundfile.write(train[3].audio, samples, 24000, "FLOAT")
+    train[4].labels.unlink()
+    shutil.copy(train[2].audio, test[0].audio)
+    demo, three = recipe("demo"), "corpus.classes=[a,b,c]"
+    said = demo.run("--corpus", corpus, "--stop-stage", 1, "--set", three, fails=True)
+    listed = (
+        r"6 problems.*no label file.*:1: class 3.*\.mp4.*runs to 60\.0 s.*NaN.*is also the held"
+    )
+    assert re.search(listed, said, re.DOTALL), said
+    assert not (demo.folder / "data").exists()
 
 
 def test_only_the_real_names_at_the_real_length_are_genuine(outside):

@@ -1,4 +1,5 @@
 import os
+import tracemalloc
 
 import kaldi_native_io
 import numpy as np
@@ -80,3 +81,15 @@ def test_only_stale_features_are_redone(seld, tmp_path, entry):
     assert (tmp_path / "out/utt2num_frames").read_text() == "a 50\nb 150\n"
     dump("--set", "mel_bands=32")
     assert read_with_kaldi(tmp_path / "out")["b"].shape == (150, 7 * 32)
+
+
+def test_memory_grows_with_neither_the_recording_nor_the_corpus(seld, tmp_path):
+    peaks = []
+    for seconds, count in (20, 1), (20, 1), (200, 1), (20, 10):  # the first run also imports
+        soundfile.write(tmp_path / "a.wav", plane_wave(0, 0, seconds), 24000)
+        (tmp_path / "wav.scp").write_text("".join(f"{n} {tmp_path}/a.wav\n" for n in range(count)))
+        tracemalloc.start()
+        seld("features", tmp_path, tmp_path / "dump", "--nj", 1)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert max(peaks[2:]) < 1.5 * peaks[1]

@@ -9,8 +9,10 @@ from seld.errors import SeldError
 from seld.features.settings import VisualFeatureSettings
 from seld.features.visual import visual_features
 from seld.features.weights import find_weights
-from seld.io.datadir import DataDir, Recording
-from seld.io.video import pictures_at, write_video
+from seld.io.datadir import DataDir
+from seld.io.recording import Recording
+from seld.io.video import pictures_at
+from seld.io.video_writing import write_video
 from seld.spatial import IDENTITY, SWAPS
 from tests.helpers import burst_recording, degrees_apart, heard_direction, unit
 
@@ -43,6 +45,16 @@ def test_the_features_are_plain_resnet_50s_for_every_view(tmp_path):
         error = np.linalg.norm(views[number - 1, 0] - expected.ravel()) / np.linalg.norm(expected)
         assert error < 0.1  # bf16 where the processor has it
     assert np.linalg.norm(views[2, 0] - views[3, 0]) > 0.3 * np.linalg.norm(views[2, 0])
+
+
+@pytest.mark.parametrize("azimuth", [160, -160])
+def test_the_whole_panorama_reaches_the_encoder(tmp_path, azimuth):
+    behind, ahead = (
+        visual_features(marked_video(tmp_path / "a.mp4", a, 0), 0.1, [IDENTITY], DEFAULT)
+        for a in (azimuth, 0)
+    )
+    gain_by_column = (behind - ahead).reshape(7, 7).sum(axis=0)
+    assert abs(gain_by_column.argmax() - (180 - azimuth) / 360 * 6) < 1
 
 
 def test_weights_are_never_made_up(tmp_path):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -8,7 +10,9 @@ from seld.errors import SeldError
 from seld.events.forms import read_predictions
 from seld.inference.model_file import ModelFile
 from seld.inference.predictor import Predictor
-from tests.helpers import assert_same_events, plane_wave, tiny_spec
+from seld.representations.settings import DecodeSettings
+from seld.spatial import SWAPS
+from tests.helpers import assert_same_events, features_of, plane_wave, tiny_spec
 
 
 class Echo(torch.nn.Module):
@@ -20,8 +24,10 @@ class Echo(torch.nn.Module):
 
 
 @pytest.mark.parametrize("rows", [1, 7, 50, 51, 100, 149, 6003])
-def test_any_length_gives_each_frame_once_and_in_its_place(rows):
-    predictor = Predictor(tiny_spec("mvanet"))
+@pytest.mark.parametrize(("window", "overlap"), [(10, False), (10, True), (7, True), (1, True)])
+def test_any_length_gives_each_frame_once_and_in_its_place(rows, window, overlap):
+    decode = DecodeSettings(overlap=overlap)
+    predictor = Predictor(replace(tiny_spec("mvanet"), window_frames=window, decode=decode))
     predictor.model = Echo()
     frames = np.arange(-(-rows // 5))
     audio = (1 + np.arange(rows, dtype=np.float32) // 5)[:, None].repeat(448, axis=1)
@@ -29,7 +35,28 @@ def test_any_length_gives_each_frame_once_and_in_its_place(rows):
     events = predictor.predict(np.array_split(audio, 3), visual)
     assert np.array_equal(events.frame, frames)
     positions = events.direction * events.distance[:, None]
-    np.testing.assert_allclose(positions[:, :2], np.stack([frames + 1, -frames], axis=1), atol=1e-6)
+    np.testing.assert_allclose(
+        positions[:, :2], np.stack([frames + 1, -frames], axis=1), 1e-6, 1e-6
+    )
+
+
+def test_averaged_over_the_swaps_any_network_turns_with_its_input():
+    torch.manual_seed(0)
+    predictor = Predictor(replace(tiny_spec(), decode=DecodeSettings(0, swaps=True)), "fp32")
+    predictor.model.heads[1][2].weight.data *= 1000  # so that no distance is at its floor
+
+    def heard(swap):
+        rows = features_of(swap.audio(plane_wave(40, 20))).reshape(-1, 448)
+        return predictor.predict([rows], None)
+
+    for swap in SWAPS:
+        turned, plain = heard(swap), heard(SWAPS[2]).swapped(swap)
+        assert_same_events(turned, plain, 1e-3)
+
+
+def test_a_model_refuses_other_features_than_its_own():
+    with pytest.raises(SeldError, match=r"takes \(448, 0\) .* not \(640, 0\)"):
+        Predictor(tiny_spec()).predict([np.zeros((50, 640), np.float32)], None)
 
 
 @pytest.fixture
@@ -47,7 +74,9 @@ def test_a_model_file_is_all_that_infer_needs(model, seld, tmp_path, form):
     )
     events = read_predictions(tmp_path / "out/my_take.csv")
     assert len(events) == 2 * 24
-    assert_same_events(events, model.predict_file(tmp_path / "my take.WAV"), 0.02)
+    assert_same_events(
+        events, model.predict([features_of(plane_wave(10, 0, 2.34)).reshape(-1, 448)], None), 0.02
+    )
     seld("infer", tmp_path, tmp_path, "--out", tmp_path / "out", "--threshold", 1)
     assert (tmp_path / "out/my_take.csv").read_text() == ""
 

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from seld.errors import SeldError
 from seld.io.ark import index_ark, write_matrix
 from seld.io.blocks import in_blocks_of
-from seld.io.datadir import DataDir, Recording
+from seld.io.datadir import DataDir
 from seld.io.files import atomic_path, read_record, require_space, write_record
+from seld.io.recording import Recording
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
@@ -86,9 +87,12 @@ def test_a_data_directory_reads_back(tmp_path):
     [
         ("wav.scp", "a x\n\na y\n", "wav.scp:3: 'a' is listed twice"),
         ("wav.scp", "a\n", "wav.scp:1: 'a' has no value"),
-        ("video.scp", "b b.mp4\n", "video.scp: not in wav.scp: b"),
-        ("utt2dur", "a long\n", "not a duration"),
-        ("segments", "a1 a 0 1\n", "segments: not supported"),
+        ("video.scp", "b b.mp4\n", "video.scp:1: 'b' is not in wav.scp"),
+        ("utt2dur", "a long\n", "utt2dur:1: 'long' is not a duration"),
+        ("segments", "a1 a 0 1\na2 a 3 2\n", "segments:2: 'a 3 2' is not a recording of wav.scp"),
+        ("segments", "a1 b 0 1\n", "segments:1: "),
+        ("segments", "a1 a 0 nan\n", "segments:1: "),
+        ("data.json", '{"format": 1, "ambisonics": "mine"}', "unknown kind of audio"),
     ],
 )
 def test_faulty_tables(tmp_path, table, text, message):

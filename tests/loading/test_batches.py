@@ -31,3 +31,9 @@ def test_sets_mix_by_duration_or_by_share(tmp_path, shares, expected):
     assert names.count("short") / 4000 == pytest.approx(expected, abs=0.03)
     assert sampler.crops_an_epoch == 8
     assert sampler.crops(5, 8) == sampler.crops(5, 8) != sampler.crops(6, 8)
+
+
+def test_every_swap_is_drawn_about_as_often(tmp_path):
+    views = dumped(tmp_path / "dump", [burst_recording(tmp_path, "a", 25, 30)], swapped=True)
+    batch = Reader(2, 2, 0).batch(Sampler([views], (), 2, seed=0).crops(0, 800))
+    assert batch.swaps.bincount(minlength=8).min() > 70

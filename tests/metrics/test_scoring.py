@@ -121,3 +121,15 @@ def test_real_references_score_one_against_themselves(outside, seld, tmp_path):
     seld("score", labels, labels, "--json", tmp_path / "s.json")
     scores = json.loads((tmp_path / "s.json").read_text())
     np.testing.assert_allclose([scores[k] for k in ("F", "DOAE", "RDE")], [1, 0, 0], atol=1e-4)
+
+
+def test_a_class_without_hits_still_counts_and_so_does_each_prediction_of_a_class(seld, tmp_path):
+    for folder, rows in {
+        "ref": "0,0,0,0,0,100\n0,0,1,90,0,100\n0,1,0,0,0,100\n9,0,0,0,0,100\n",
+        "pred": "0,0,0,0,0,100\n0,0,0,90,0,100\n0,1,0,60,0,150\n",
+    }.items():
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.csv").write_text(rows)
+    seld("score", tmp_path / "ref", tmp_path / "pred", "--classes", 2, "--json", tmp_path / "s")
+    scores = json.loads((tmp_path / "s").read_text())
+    assert [scores[name] for name in ("F", "DOAE", "RDE")] == pytest.approx([0.5, 30, 0.25])

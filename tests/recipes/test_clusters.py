@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from seld.inference.model_file import ModelFile
-from tests.recipes.conftest import BRIEF
+from tests.recipes.runner import BRIEF
 from tests.schedulers import running
 
 AUDIO_ONLY = f"{BRIEF} finetune=null"

@@ -8,7 +8,7 @@ import pytest
 import soundfile
 
 from seld.corpora.starss import STARSS22
-from seld.io.datadir import Recording
+from seld.io.recording import Recording
 from tests.helpers import RATE, at_capsules, unit
 from tests.public_records import whole_zip
 from tests.zenodo_server import serving

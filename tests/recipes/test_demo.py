@@ -4,9 +4,12 @@ import json
 import shutil
 
 import kaldi_native_io
+import numpy as np
 import pytest
 
+from seld.inference.model_file import ModelFile
 from seld.io.datadir import DataDir
+from seld.training.curves import read_curves
 
 WORK = (
     "data/sim*/wav/*",
@@ -37,6 +40,18 @@ def test_the_splits_share_no_room(demo):
     rooms = [{recording.room for recording in split.recordings} for split in splits]
     assert sum(map(len, rooms)) == len(set.union(*rooms)) == 32
     assert not list(demo.folder.glob("dump/test_*/cmvn.ark"))
+
+
+def test_normalisation_and_the_kept_step_owe_nothing_to_held_out_or_test_data(demo):
+    tables = [*demo.folder.glob("dump/train_audio*/feats.scp")]
+    tables += demo.folder.glob("dump/sim_audio*/feats.scp")
+    readers = (kaldi_native_io.SequentialFloatMatrixReader(f"scp:{table}") for table in tables)
+    levels = np.concatenate([matrix[:, :32].copy() for reader in readers for _, matrix in reader])
+    model = ModelFile.read(demo.folder / "exp/demo/model.safetensors")
+    means = model.weights["audio_normaliser.mean"][:32]
+    np.testing.assert_allclose(means, levels.mean(axis=0, dtype=float), atol=1e-3)
+    validation = read_curves(demo.folder / "exp/demo/finetune")["valid/F"]
+    assert validation[int(model.notes["step"])] == max(validation.values())
 
 
 def test_kaldi_reads_every_dump(demo):
@@ -102,3 +117,27 @@ def test_a_lost_prediction_fails_stage_8(demo, tmp_path):
     shutil.move(path, tmp_path / "kept")
     assert path.name in demo.run("--stage", 8, fails=True)
     shutil.move(tmp_path / "kept", path)
+
+
+def test_the_evaluation_split_is_decoded_into_the_submission_form(demo):
+    corpus, exp = next(demo.folder.glob("downloads/generated_*")), demo.folder / "exp/demo"
+    assert "no evaluation split" in demo.run("--stage", 7, "--set", "evaluation=true", fails=True)
+    name = min(exp.glob("decode_test/*.csv")).stem
+    for kind, suffix in ("foa", "wav"), ("video", "mp4"):
+        (folder := corpus / f"{kind}_eval/{kind}_eval").mkdir(parents=True)
+        shutil.copy(
+            corpus / f"{kind}_dev/dev-test-toy/{name}.{suffix}", folder / f"mix001.{suffix}"
+        )
+    demo.run("--stage", 7, "--stop-stage", 7)
+    submitted = np.loadtxt(exp / "decode_eval/mix001.csv", int, delimiter=",")
+    tested = np.loadtxt(exp / f"decode_test/{name}.csv", int, delimiter=",")
+    assert np.array_equal(submitted, np.delete(tested, 2, axis=1))
+    assert "infer-evaluation: nothing to do" in demo.run("--stage", 7, "--stop-stage", 7)
+
+
+def test_stage_8_leaves_a_report_with_the_other_systems_and_the_curves(demo, seld, tmp_path):
+    assert (demo.folder / "exp/demo/report.html").exists()
+    seld("report", demo.folder / "exp/demo", "--out", tmp_path / "a.html")
+    page = (tmp_path / "a.html").read_text()
+    assert f"<td>{scores(demo, 'demo')['F']:.3f} (" in page and "<td>demo_short</td>" in page
+    assert "Loss and validation scores" in page and "not a STARSS23 score" in page

@@ -10,7 +10,7 @@ import pytest
 
 from seld.io.datadir import DataDir
 from tests.helpers import ROOT
-from tests.recipes.conftest import BRIEF, Recipe
+from tests.recipes.runner import BRIEF, Recipe
 
 QUICK = "pretrain.steps=2 pretrain.data=[train_aug] finetune=null"
 

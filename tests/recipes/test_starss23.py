@@ -39,6 +39,11 @@ def test_every_published_row_names_a_system():
     assert len(named) == 15 and named <= {path.stem for path in SYSTEMS}
 
 
+def test_our_best_system_passes_a_smoke_run(recipe):
+    (starss23 := recipe("starss23")).run("--system", "best", "--smoke", "true")
+    assert "best_smoke" in (starss23.folder / "exp/best_smoke/report.html").read_text()
+
+
 def test_a_smoke_run_downloads_nothing_and_keeps_to_its_own_folders(recipe):
     starss23 = recipe("starss23")
     with serving({}) as server:

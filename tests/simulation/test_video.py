@@ -8,8 +8,9 @@ import pytest
 from PIL import Image
 
 from seld.errors import SeldError
-from seld.io.datadir import DataDir, Recording
-from seld.io.video import write_video
+from seld.io.datadir import DataDir
+from seld.io.recording import Recording
+from seld.io.video_writing import write_video
 from seld.simulation.pictures import PictureBank, load_sprite
 from seld.simulation.scene import Scene, Source
 from seld.simulation.settings import SceneSettings

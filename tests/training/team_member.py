@@ -19,7 +19,7 @@ from tests.helpers import TINY, dumped, tiny_spec
 
 # The shares are uneven, and so are the numbers of their parts.
 SETTINGS = PhaseSettings(
-    "rc", ("train",), 1e-9, 2, batch_size=7, micro_batch_size=3, crop_seconds=1
+    "rc", ("train",), 1e-9, 2, batch_size=7, micro_batch_size=3, crop_seconds=1, precision="fp32"
 )
 
 
@@ -37,8 +37,8 @@ def main(folder, team):
             parameter.data += 0.05 * torch.randn_like(parameter)  # so that no gradient is zero
         for batch in trainer._batches():
             trainer.learner.step(batch, 0)
-        state = trainer.learner.optimiser.state
-        results[network] = torch.cat([state[p]["exp_avg"].ravel() for p in model.parameters()])
+        moments = map(trainer.learner.moments, model.parameters())
+        results[network] = torch.cat([moment["exp_avg"].ravel() for moment in moments])
     results["scores"] = list(validate(trainer.predictor, valid, team).values())
     np.savez(folder / f"{team.rank} of {team.size}.npz", **results)
 

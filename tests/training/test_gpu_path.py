@@ -12,9 +12,9 @@ from seld.training.learner import Learner
 from seld.training.settings import PhaseSettings
 from tests.helpers import TINY, random_batch, tiny_spec
 
-EVERYTHING = AugmentSettings(0.5, 0.5, 0.5, 0.5, 0.5)
+EVERYTHING = AugmentSettings(0.5, 0.5, 0.5, 0.5, 0.5, 0.5, colouring_db=3)
 SETTINGS = PhaseSettings("rc", ("train",), 1e-3, 1, batch_size=2, augment=EVERYTHING, clip_norm=1)
-CASES = [("mvanet", "sed_sce"), ("einv2", "multi_accdoa")]
+CASES = [("mvanet", "sed_sce"), ("einv2", "multi_accdoa"), ("steered", "polar")]
 
 
 class Recorder(TorchDispatchMode):
@@ -39,8 +39,9 @@ def learner_of(network, representation, **changes):
 
 
 @pytest.mark.parametrize(("network", "representation"), CASES)
-def test_a_step_never_waits_for_a_value(network, representation):
-    learner, batch = learner_of(network, representation)
+@pytest.mark.parametrize("optimiser", ["adam", "muon"])
+def test_a_step_never_waits_for_a_value(network, representation, optimiser):
+    learner, batch = learner_of(network, representation, optimiser=optimiser)
     learner.step([batch], 1e-3)  # it fills the caches of tables
     with Recorder() as recorder:
         loss = learner.step([batch], 1e-3)

@@ -1,17 +1,19 @@
 import signal
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 import safetensors.numpy
 import torch
-from tensorboardX.proto.event_pb2 import Event
 
+from seld.api import Model
 from seld.augment.settings import AugmentSettings
 from seld.errors import SeldError
 from seld.inference.model_file import ModelFile
 from seld.inference.predictor import Predictor
 from seld.models.model import NETWORKS
+from seld.training.curves import read_curves
 from seld.training.learner import Learner
 from seld.training.schedule import tri_stage
 from seld.training.settings import PhaseSettings, ScheduleSettings
@@ -53,9 +55,9 @@ def test_epochs_count_passes_over_the_data(trainer):
     assert trainer("a", epochs=10).steps == 6
 
 
-@pytest.mark.parametrize("representation", ["sed_sce", "multi_accdoa"])
+@pytest.mark.parametrize("representation", ["sed_sce", "multi_accdoa", "polar"])
 @pytest.mark.parametrize("network", NETWORKS)
-def test_every_network_learns_with_either_representation(network, representation):
+def test_every_network_learns_with_every_representation(network, representation):
     torch.manual_seed(0)
     predictor = Predictor(tiny_spec(network, representation, replace(TINY, dropout=0)))
     learner = Learner(predictor, replace(SHORT, batch_size=1))  # the hardest for normalisation
@@ -92,8 +94,10 @@ def test_accumulation_gives_the_whole_batchs_gradient(trainer):
     assert np.linalg.norm(moments[0] - moments[1]) < 0.02 * np.linalg.norm(moments[0])
 
 
-def test_a_stopped_run_resumes_to_the_same_weights(trainer):
-    noisy = AugmentSettings(noise=0.5, cutout=0.5)
+@pytest.mark.parametrize("optimiser", ["adam", "muon"])
+def test_a_stopped_run_resumes_to_the_same_weights(trainer, optimiser):
+    noisy = AugmentSettings(noise=0.5, cutout=0.5, superpose=0.5)
+    trainer = partial(trainer, optimiser=optimiser)
     straight, stopped = trainer("a", augment=noisy), trainer("b", augment=noisy)
     straight.run()
     step = stopped.learner.step
@@ -131,7 +135,7 @@ def test_a_plateau_halves_the_rate_and_then_stops_training(trainer, monkeypatch)
     run = trainer("a", steps=50, validate_every=1, patience=3, schedule=schedule)
     outcome = run.run()
     assert (outcome.step, outcome.best_step) == (8, 5)
-    assert run.learner.optimiser.param_groups[0]["lr"] == SHORT.learning_rate / 2
+    assert run.learner.optimisers[0].param_groups[0]["lr"] == SHORT.learning_rate / 2
     assert ModelFile.read(run.folder / "model.safetensors").notes["step"] == "5"
 
 
@@ -146,13 +150,14 @@ def test_a_bad_loss_saves_its_batch_and_no_checkpoint(trainer):
 def test_a_trained_model_finds_the_source_and_leaves_curves(trainer, tmp_path):
     run = trainer("a", steps=600, batch_size=8, learning_rate=1e-2, validate_every=300)
     run.run()
-    events = Predictor.load(run.folder / "model.safetensors").predict_file(tmp_path / "a.wav")
+    events = Model(run.folder).predict(tmp_path / "a.wav").frames
     assert events.frame.tolist() == list(range(5, 15))
     assert degrees_apart(events.direction, unit(25, 30)).max() < 20
 
-    data, tags = next((run.folder / "tensorboard").iterdir()).read_bytes(), set()
-    while data:  # a record is a length, a checksum, an event and a checksum
-        size = int.from_bytes(data[:8], "little")
-        tags.update(value.tag for value in Event.FromString(data[12 : 12 + size]).summary.value)
-        data = data[16 + size :]
-    assert {"train/loss", "train/learning_rate", "valid/F", "valid/DOAE"} <= tags
+    curves = read_curves(run.folder)
+    assert {"train/loss", "train/learning_rate", "valid/F", "valid/DOAE"} <= curves.keys()
+    assert list(curves["valid/F"]) == [300, 600]
+    assert max(curves["valid/F"].values()) == pytest.approx(run.progress.best_f)
+    written = next((run.folder / "tensorboard").iterdir())
+    written.write_bytes(written.read_bytes()[:-7])  # as a killed run leaves it
+    assert sum(map(len, read_curves(run.folder).values())) == sum(map(len, curves.values())) - 1

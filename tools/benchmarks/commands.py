@@ -16,8 +16,9 @@ from pathlib import Path
 
 from stopwatch import timed
 
-from seld.io.audio import foa_blocks, write_audio
-from seld.io.datadir import Recording
+from seld.io.audio import write_audio
+from seld.io.foa import Foa
+from seld.io.recording import Recording
 from seld.jobs.local import usable_cores
 from seld.report.markdown import table
 from seld.simulation.bank import SoundBank
@@ -101,7 +102,7 @@ def main() -> None:
 
         write_corpus(root / "long/corpus", root / "sounds", 1, 60)
         (path,) = root.glob("long/corpus/*/*.wav")
-        write_audio(path, list(foa_blocks(str(path))) * 60 * arguments.hours, 4, "PCM_16")
+        write_audio(path, list(Foa(str(path)).blocks()) * 60 * arguments.hours, 4, "PCM_16")
         longest = ["--scenes", 1, "--set", "seconds=600"]
         results = dict(commands(root / "long", root / "long/corpus", model, longest))
         columns[f"One recording of {arguments.hours} h"] = results

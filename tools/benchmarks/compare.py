@@ -20,7 +20,7 @@ from seld.events.forms import read_labels, read_predictions, to_csv
 from seld.io.audio import SAMPLE_RATE, write_audio
 from seld.io.files import by_name, find_files, write_text
 from seld.io.tables import write_table
-from seld.io.video import write_video
+from seld.io.video_writing import write_video
 from seld.jobs.local import usable_cores
 from seld.report.markdown import table
 

@@ -47,9 +47,10 @@ def gradient(learner: Learner, batch: Batch) -> torch.Tensor:
     """Adam's first moment, after one step that changes no weight."""
     for _ in range(8):  # in fp16, the first steps are skipped while the loss scale settles
         learner.step([batch], 0)
-        if (state := learner.optimiser.state) and next(iter(state.values()))["step"]:
+        moments = list(map(learner.moments, learner.parameters.values()))
+        if moments[0].get("step"):
             break
-    return torch.cat([state[p]["exp_avg"].ravel() for p in learner.parameters.values()])
+    return torch.cat([moment["exp_avg"].ravel() for moment in moments])
 
 
 def without_dropout(predictor: Predictor, device: torch.device) -> Predictor:
@@ -68,7 +69,9 @@ def network(name: str) -> Iterator[bool]:
     batch, audio_seconds = random_batch(predictor, BATCH), phase.crop_seconds
 
     small = Batch(*(part[:2] for part in batch))
-    bare = replace(phase, batch_size=2, augment=AugmentSettings(), compile="false")
+    bare = replace(
+        phase, batch_size=2, augment=AugmentSettings(), compile="false", optimiser="adam"
+    )
     plain = gradient(
         Learner(without_dropout(predictor, CPU), replace(bare, precision="fp32")), small
     )
@@ -114,7 +117,7 @@ def main() -> None:
     signal.alarm(SECONDS_AT_MOST)
     sys.stdout.reconfigure(line_buffering=True)
     print(f"{torch.cuda.get_device_name() if ON_GPU else 'CPU'}, in {compute_dtype(DEVICE)}")
-    sys.exit(not all([*pictures(), *network("mvanet"), *network("einv2")]))
+    sys.exit(not all([*pictures(), *network("mvanet"), *network("einv2"), *network("best")]))
 
 
 if __name__ == "__main__":

@@ -2,8 +2,6 @@ import os
 import shutil
 import subprocess
 
-import pytest
-
 from tests.helpers import ROOT
 
 # The demo, cut down to where starting its programs takes most of the time.
@@ -53,8 +51,3 @@ class Recipe:
     def predictions(self, name):
         paths = self.folder.glob(f"exp/{name}/decode_test/[!.]*.csv")
         return {path.name: path.read_text() for path in paths}
-
-
-@pytest.fixture(scope="session")
-def recipe(tmp_path_factory):
-    return lambda name: Recipe.copy(tmp_path_factory.mktemp("a checkout"), name)
