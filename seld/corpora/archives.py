@@ -39,7 +39,8 @@ def unzip(parts: Sequence[Path], folder: Path, place: Placement = PurePosixPath)
             for member in members:
                 name = PurePosixPath(member.filename)
                 _refuse_escape(last, name, folder)
-                if member.is_dir() or any(map(is_litter, name.parts)) or not (new := place(name)):
+                is_file = name.parts and not member.is_dir()
+                if not is_file or any(map(is_litter, name.parts)) or not (new := place(name)):
                     continue
                 _refuse_escape(last, new, folder)
                 target = folder / new
@@ -53,7 +54,7 @@ def unzip(parts: Sequence[Path], folder: Path, place: Placement = PurePosixPath)
                     partial.open("wb") as output,
                 ):
                     shutil.copyfileobj(source, output)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise SeldError(f"{last}: cannot be unpacked: {error}") from None
 
 

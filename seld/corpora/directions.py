@@ -13,7 +13,7 @@ from seld.spatial import angle_between, to_angles, to_unit
 
 CELL_DEGREES = 20  # a source counts once in each such cell, however long it stays there
 MIN_SIGHTINGS, MIN_SIGHTINGS_A_ROOM, MIN_SIGHTINGS_UNRELATED = 6, 12, 30
-FITTING_DEGREES, UNRELATED_DEGREES = 30, 65  # median errors
+CLOSE_DEGREES, FITTING_DEGREES, UNRELATED_DEGREES = 8, 30, 65  # median errors
 MIN_GAIN_DEGREES, MIN_STANDARD_ERRORS = 8, 4
 AS_GOOD_DEGREES = 2
 
@@ -72,7 +72,9 @@ def _misarranged(rows: np.ndarray) -> str | None:
     errors = {name: angle_between(_arranged(labelled, name), heard) for name in _ARRANGEMENTS}
     best = min(errors, key=lambda n: errors[n].mean() - AS_GOOD_DEGREES * (n in _CAUSES))
     gains = errors["x y z"] - errors[best]
-    needed = max(MIN_GAIN_DEGREES, MIN_STANDARD_ERRORS * gains.std(ddof=1) / np.sqrt(len(gains)))
+    fits_closely = np.median(errors[best]) <= CLOSE_DEGREES  # which chance seldom does
+    doubt = MIN_STANDARD_ERRORS / (1 + fits_closely) * gains.std(ddof=1) / np.sqrt(len(gains))
+    needed = max(MIN_GAIN_DEGREES, doubt)
     if best == "x y -z" and np.cov(labelled[:, 2], heard[:, 2])[0, 1] >= 0:
         needed = max(needed, FITTING_DEGREES)  # a floor alone pulls every direction down
     if gains.mean() >= needed and np.median(errors[best]) <= FITTING_DEGREES:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 Curves = dict[str, dict[int, float]]  # by tag, and then by step
@@ -10,13 +11,15 @@ _LENGTH_BYTES, _CHECKSUM_BYTES = 8, 4
 
 
 def read_curves(phase: Path) -> Curves:
+    from google.protobuf.message import DecodeError
     from tensorboardX.proto.event_pb2 import Event
 
     curves: Curves = defaultdict(dict)
     for path in sorted((phase / CURVES_FOLDER).glob("events.out.tfevents.*")):
-        for event in map(Event.FromString, _records(path.read_bytes())):
-            for scalar in event.summary.value:
-                curves[scalar.tag][event.step] = scalar.simple_value
+        with suppress(DecodeError):  # a crashed node's file may end in anything
+            for event in map(Event.FromString, _records(path.read_bytes())):
+                for scalar in event.summary.value:
+                    curves[scalar.tag][event.step] = scalar.simple_value
     return dict(curves)
 
 

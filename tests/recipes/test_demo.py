@@ -42,7 +42,7 @@ def test_the_splits_share_no_room(demo):
     assert not list(demo.folder.glob("dump/test_*/cmvn.ark"))
 
 
-def test_normalisation_and_the_kept_step_owe_nothing_to_held_out_or_test_data(demo):
+def test_normalisation_and_the_kept_step_owe_nothing_to_test_data(demo):
     tables = [*demo.folder.glob("dump/train_audio*/feats.scp")]
     tables += demo.folder.glob("dump/sim_audio*/feats.scp")
     readers = (kaldi_native_io.SequentialFloatMatrixReader(f"scp:{table}") for table in tables)
