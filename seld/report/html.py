@@ -7,13 +7,13 @@ from html import escape
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2127; background: white;
-  max-width: 68em; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
+  max-width: 74em; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
 h2 { margin-top: 2em; border-bottom: 1px solid #d5dbe1 }
 img { width: 100% }
 pre { background: #f3f5f7; padding: 0.7em; white-space: pre-wrap }
 div { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; white-space: nowrap }
-th, td { padding: 0.25em 0.8em; text-align: left; border-bottom: 1px solid #e8ebee }
+th, td { padding: 0.25em 0.6em; text-align: left; border-bottom: 1px solid #e8ebee }
 .own { background: #e7f2fc; font-weight: 600 }
 """
 

@@ -15,6 +15,8 @@ from seld.spatial import foa_gains, to_pixel, to_vector
 RING_METRES = 0.3  # so that a ring shrinks with distance, as its source does
 RING_DEGREES = (3, 18)
 GUESSED_METRES = 2
+MOST_MARKS = 30  # of either kind, in one picture
+Box = tuple[float, float, float]  # a name's left, right and top
 FONT = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans-Bold.ttf")
 
 
@@ -30,32 +32,37 @@ class Overlay:
 
     def drawn_on(self, picture: np.ndarray, time: float) -> np.ndarray:
         frame, image = int(time * FRAMES_PER_SECOND), Image.fromarray(picture)
-        for events in self.reference, self.prediction:
-            for row in range(*events.frame.searchsorted([frame, frame + 1])):
-                self._mark(image, events, row)
+        taken: list[Box] = []
+        for events in self.prediction, self.reference:
+            for row in range(*events.frame.searchsorted([frame, frame + 1]))[:MOST_MARKS]:
+                self._mark(image, events, row, taken)
         return np.asarray(image)
 
-    def _mark(self, image: Image.Image, events: Events, row: int) -> None:
+    def _mark(self, image: Image.Image, events: Events, row: int, taken: list[Box]) -> None:
         pen, (width, height) = ImageDraw.Draw(image), image.size
         y, column = map(int, to_pixel(events.direction[row], height, width))
         colour, metres = colour_of(events.class_id[row]), events.distance[row]
-        text = shortened(self.classes[events.class_id[row]])
-        text += f" {metres:.1f} m" if np.isfinite(metres) else ""
         degrees = np.degrees(np.arctan2(RING_METRES, np.nan_to_num(metres, nan=GUESSED_METRES)))
-        radius = float(np.clip(degrees, *RING_DEGREES)) / 180 * height
-        line = 1.3 * self.font.size
+        radius, arm = float(np.clip(degrees, *RING_DEGREES)) / 180 * height, 3 * self.stroke
+        is_predicted = events is self.prediction
         for x in column - width, column, column + width:  # the edges meet behind the camera
-            if events is self.prediction:
-                pen.ellipse(
-                    (x - radius, y - radius, x + radius, y + radius), None, colour, self.stroke
-                )
-                top = max(0, y - radius - line)
+            if is_predicted:
+                ring = x - radius, y - radius, x + radius, y + radius
+                pen.ellipse(ring, None, colour, self.stroke)
             else:
-                arm = 3 * self.stroke
                 pen.line((x - arm, y, x + arm, y), colour, self.stroke)
                 pen.line((x, y - arm, x, y + arm), colour, self.stroke)
-                top = min(height - line, y + radius)
-            pen.text((x, top), text, "white", self.font, "ma", stroke_width=2, stroke_fill=colour)
+
+        text = shortened(self.classes[events.class_id[row]])
+        text += f" {metres:.1f} m" if np.isfinite(metres) else ""
+        length, line = self.font.getlength(text), 1.3 * self.font.size
+        left = max(0, min(column - length / 2, width - length))
+        top, step = (y - radius - line, -line) if is_predicted else (y + radius, line)
+        while any(a < left + length and left < b and abs(top - t) < line - 1 for a, b, t in taken):
+            top += step
+        taken.append((left, left + length, top))
+        place = left, max(0, min(top, height - line))
+        pen.text(place, text, "white", self.font, stroke_width=2, stroke_fill=colour)
 
 
 def as_stereo(foa: Iterable[np.ndarray]) -> Iterator[np.ndarray]:

@@ -71,6 +71,8 @@ def commands(
         "features": [data, out],
         "infer": [model, corpus, "--out", work / "predictions"],
         "score": [corpus, work / "predictions"],
+        "report": [corpus, work / "predictions"],
+        "plot": [min(corpus.glob("*/*.wav")), "--reference", corpus, "--out", work / "plot.png"],
         "simulate": [out, "--events", work.parent / "sounds", *scenes],
     }.items():
         timing = timed([SELD, name, *words], usable_cores())
