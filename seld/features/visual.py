@@ -26,7 +26,7 @@ from seld.spatial import Swap
 
 IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 # On a CPU, small batches keep the maps in cache.
-BATCH_PIXELS = {"cpu": 4 * 224 * 224, "cuda": 256 * 224 * 224}
+BATCH_PIXELS = {"cpu": 8 * 224 * 224, "cuda": 256 * 224 * 224}  # in 16 bits
 
 
 def visual_features(
@@ -45,10 +45,10 @@ def visual_features(
     times = (starts + np.minimum(starts + step, frames)) / 2 / FRAMES_PER_SECOND + (start or 0)
 
     device = best_device()
-    encoder = load_encoder(settings.weights, device, compute_dtype(device, precision))
+    encoder = load_encoder(settings.weights, device, dtype := compute_dtype(device, precision))
     sources = torch.from_numpy(np.stack([swap.pixel_sources(height, width) for swap in swaps]))
     sources = sources.to(device)
-    batch = max(1, BATCH_PIXELS[device.type] // (height * width))
+    batch = max(1, 2 * BATCH_PIXELS[device.type] // (height * width * dtype.itemsize))
     pictures = (picture[None] for picture in pictures_at(video, times, height, width))
     # One array: small results that lay between the large maps would keep the heap from reuse.
     values, done = torch.empty(len(times) * len(swaps), math.prod(settings.grid), device=device), 0

@@ -125,6 +125,8 @@ class _OpenFoa:
         if self.file.tell() != span.start:
             self.file.seek(span.start)
         samples = read_samples(self.file, len(span), self.source, MAX_AMPLITUDE)
+        if len(samples) < len(span):
+            raise SeldError(f"{self.source}: holds fewer samples than it claims; copy it again")
         if self.ambisonics in (None, "acn_sn3d"):
             return samples[:, :FOA_CHANNELS]
         return CONVENTIONS[self.ambisonics].to_acn_sn3d(samples.T).T
