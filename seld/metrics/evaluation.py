@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 
 SCORES_FORMAT = 1
 MAX_OVERLAP = 100  # sources of one class in one frame
+_NO_DISTANCES = "has no distances, unlike the references; try --no-distance"
 
 
 @dataclass(frozen=True)
@@ -58,19 +60,22 @@ def evaluate(
         log.info("left out, for they have no reference: %s", ", ".join(left_out))
 
     names = sorted(references)
-    labels = {n: read_labels(references[n], len(classes), options.reference_form) for n in names}
-    has_distance = not all(events.lacks_distance for events in labels.values() if events)
-    distance = options.distance and has_distance and not options.segments
-    rules = Rules(len(classes), distance, options.segments)
+    # One at a time, so that memory does not grow with their number.
+    read = lru_cache(1)(lambda n: read_labels(references[n], len(classes), options.reference_form))
+    first = next(filter(read, names), names[0])
+    has_distance = bool(read(first)) and not read(first).lacks_distance
+    wants_distance = options.distance and not options.segments
+    rules = Rules(len(classes), distance := wants_distance and has_distance, options.segments)
     official, whole = [], []
     for name in names:
-        predicted = read_predictions(
-            predictions[name], len(classes), options.prediction_form, has_distance
-        )
-        _check(references[name], labels[name], rules)
+        labels, form = read(name), options.prediction_form
+        predicted = read_predictions(predictions[name], len(classes), form, has_distance)
+        if wants_distance and not has_distance and labels and not labels.lacks_distance:
+            raise SeldError(f"{references[first]}: {_NO_DISTANCES}")
+        _check(references[name], labels, rules)
         _check(predictions[name], predicted, rules)
-        official.append(tally(labels[name], predicted, rules))
-        whole.append(official[-1] + tally_the_rest(labels[name], predicted, rules))
+        official.append(tally(labels, predicted, rules))
+        whole.append(official[-1] + tally_the_rest(labels, predicted, rules))
 
     average = micro_scores if options.micro else macro_scores
     total = np.sum(official, axis=0)
@@ -109,7 +114,7 @@ def evaluate(
 
 def _check(path: Path, events: Events, rules: Rules) -> None:
     if rules.distance and events.lacks_distance:
-        raise SeldError(f"{path}: has no distances, unlike the references; try --no-distance")
+        raise SeldError(f"{path}: {_NO_DISTANCES}")
     if (crowded := events.frame[events.ranks() >= MAX_OVERLAP]).size:
         raise SeldError(f"{path}: over {MAX_OVERLAP} sources of one class in frame {crowded[0]}")
 

@@ -133,3 +133,10 @@ def test_a_class_without_hits_still_counts_and_so_does_each_prediction_of_a_clas
     seld("score", tmp_path / "ref", tmp_path / "pred", "--classes", 2, "--json", tmp_path / "s")
     scores = json.loads((tmp_path / "s").read_text())
     assert [scores[name] for name in ("F", "DOAE", "RDE")] == pytest.approx([0.5, 30, 0.25])
+
+
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_references_with_and_without_distance_are_not_mixed(seld, tmp_path, names):
+    for name, row in zip(names, ["1,0,0,10,-5", "1,0,0,10,-5,200"], strict=True):
+        (tmp_path / f"{name}.csv").write_text(row)
+    assert f"{names[0]}.csv: has no distances" in seld("score", tmp_path, tmp_path, fails=True)

@@ -76,7 +76,7 @@ def commands(
         "simulate": [out, "--events", work.parent / "sounds", *scenes],
     }.items():
         timing = timed([SELD, name, *words], usable_cores())
-        yield f"`seld {name}`", f"{timing.whole:.1f} ({timing.megabytes:.0f} MB)"
+        yield f"seld {name}", f"{timing.whole:.1f} ({timing.megabytes:.0f} MB)"
         shutil.rmtree(out, ignore_errors=True)
 
 

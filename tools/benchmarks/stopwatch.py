@@ -1,6 +1,7 @@
 """Running a task in a process of its own, and timing it from inside and from outside."""
 
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -20,28 +21,20 @@ class Timing:
 
 
 def timed(command: Sequence[object], cores: int, path: Sequence[Path] = ()) -> Timing:
-    chosen = sorted(os.sched_getaffinity(0))[:cores]
     environment = os.environ | {
-        "OMP_NUM_THREADS": str(len(chosen)),
+        "OMP_NUM_THREADS": str(cores),
         "PYTHONPATH": os.pathsep.join(map(str, [*path, Path(__file__).parent])),
     }
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        list(map(str, command)),
-        env=environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        preexec_fn=lambda: os.sched_setaffinity(0, chosen),
+    # Through a small process, since a child's peak memory starts at its parent's.
+    words = [sys.executable, "-S", __file__, *map(str, [cores, *command])]
+    done = subprocess.run(
+        words, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
-    assert process.stdout
-    printed = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    whole = time.perf_counter() - started
-    if status:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{printed}")
-    _, mark, rest = printed.rpartition(_MARK)
-    return Timing(float(rest.split()[0]) if mark else whole, whole, usage.ru_maxrss / 1000)
+    if done.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stdout}")
+    whole, megabytes = map(float, done.stdout.split()[-2:])
+    _, mark, rest = done.stdout.rpartition(_MARK)
+    return Timing(float(rest.split()[0]) if mark else whole, whole, megabytes)
 
 
 @contextmanager
@@ -57,3 +50,16 @@ def serve(*tasks: Callable[..., None]) -> None:
     name, folder, *words = sys.argv[1:]
     by_name: Mapping[str, Callable[..., None]] = {task.__name__: task for task in tasks}
     by_name[name](Path(folder), *words)
+
+
+def _run_and_measure(cores: str, *command: str) -> int:
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(cores)])
+    started = time.perf_counter()
+    status = subprocess.run(command).returncode
+    megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000
+    print(f"\n{time.perf_counter() - started} {megabytes}")
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(_run_and_measure(*sys.argv[1:]))
