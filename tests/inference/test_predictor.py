@@ -12,7 +12,7 @@ from seld.inference.model_file import ModelFile
 from seld.inference.predictor import Predictor
 from seld.representations.settings import DecodeSettings
 from seld.spatial import SWAPS
-from tests.helpers import assert_same_events, features_of, plane_wave, tiny_spec
+from tests.helpers import assert_same_events, degrees_apart, features_of, plane_wave, tiny_spec
 
 
 class Echo(torch.nn.Module):
@@ -40,18 +40,28 @@ def test_any_length_gives_each_frame_once_and_in_its_place(rows, window, overlap
     )
 
 
-def test_averaged_over_the_swaps_any_network_turns_with_its_input():
+class Scramble(torch.nn.Linear):
+    """Always active, at a place that is a random function of each frame's first row."""
+
+    def forward(self, audio, visual):
+        positions = super().forward(audio[:, ::5, None])
+        return torch.cat([torch.ones_like(positions[..., :1]), 30 * positions], dim=3)
+
+
+@pytest.mark.parametrize("swaps", [True, False])
+def test_averaged_over_the_swaps_any_network_turns_with_its_input(swaps):
     torch.manual_seed(0)
-    predictor = Predictor(replace(tiny_spec(), decode=DecodeSettings(0, swaps=True)), "fp32")
-    predictor.model.heads[1][2].weight.data *= 1000  # so that no distance is at its floor
+    predictor = Predictor(replace(tiny_spec(), decode=DecodeSettings(swaps=swaps)), "fp32")
+    predictor.model = Scramble(448, 3, device=predictor.device)
 
     def heard(swap):
         rows = features_of(swap.audio(plane_wave(40, 20))).reshape(-1, 448)
         return predictor.predict([rows], None)
 
-    for swap in SWAPS:
-        turned, plain = heard(swap), heard(SWAPS[2]).swapped(swap)
-        assert_same_events(turned, plain, 1e-3)
+    plain = heard(SWAPS[2])
+    assert len(plain) == 10
+    errors = [degrees_apart(heard(s).direction, plain.swapped(s).direction) for s in SWAPS]
+    assert np.max(errors) < 0.1 if swaps else np.max(errors) > 30
 
 
 def test_a_model_refuses_other_features_than_its_own():
