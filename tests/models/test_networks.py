@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from seld import config
+from seld.devices import autocast
 from seld.inference.predictor import Predictor
 from seld.models.conformer import SelfAttention
 from seld.models.einv2 import CrossStitch
@@ -13,7 +14,7 @@ from seld.models.mvanet import VideoAttention
 from seld.models.settings import NETWORKS_WITH_VIDEO, ModelSettings
 from seld.system import System
 from seld.training.transfer import Transfer
-from tests.helpers import ROOT, TINY, tiny_spec
+from tests.helpers import ROOT, TINY, features_of, plane_wave, tiny_spec
 
 
 def full_size(name, phase):
@@ -55,6 +56,18 @@ def shaken(spec):
         for parameter in model.parameters():
             parameter += 0.1 * torch.randn_like(parameter)
     return model
+
+
+@pytest.mark.parametrize(
+    ("network", "output"), [("mvanet", "sed_sce"), ("einv2", "multi_accdoa"), ("steered", "polar")]
+)
+def test_bf16_infers_within_3_percent_of_fp32(network, output):
+    model = shaken(tiny_spec(network, output))
+    audio = torch.from_numpy(features_of(plane_wave(40, 20))).view(1, -1, 448)
+    visual = torch.rand(1, 10, 2 * (network in NETWORKS_WITH_VIDEO))
+    plain = model(audio, visual)
+    with autocast(audio.device, "bf16"):
+        assert 0 < (model(audio, visual) - plain).norm() < 0.03 * plain.norm()
 
 
 @pytest.mark.parametrize("time_pools", [(1, 1), (5, 1)])
