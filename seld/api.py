@@ -114,7 +114,7 @@ class Model:
         return Prediction(self._predictor.predict(features, visual), self.classes)
 
     @cached_property
-    def _predictor(self) -> "Predictor":
+    def _predictor(self) -> Predictor:
         from seld.inference.predictor import Predictor  # only now is torch needed
 
         return Predictor.of(replace(self._file, spec=self.spec), self.path)

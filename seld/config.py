@@ -7,17 +7,15 @@ import json
 import math
 import os
 import re
-import types
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import yaml
 
 from seld.errors import SeldError
 from seld.text import read_text
 
-Settings = TypeVar("Settings")
 Tree = dict[str, Any]
 
 MAX_YAML_BYTES = 2**20
@@ -38,7 +36,7 @@ Share = Annotated[float, Range(0, 1)]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 
 
-def load(schema: type[Settings], path: Path | None, overrides: str = "") -> Settings:
+def load[Settings](schema: type[Settings], path: Path | None, overrides: str = "") -> Settings:
     """Read a file, the files it `extends`, and then overrides such as 'a.b=1 c=[2, 3]'."""
     tree = _read_file(schema, path, (), itertools.count()) if path else {}
     for key, value in _split_overrides(overrides):
@@ -50,7 +48,7 @@ def load(schema: type[Settings], path: Path | None, overrides: str = "") -> Sett
     return _build(schema, tree, " with ".join(origins), "")
 
 
-def parse(schema: type[Settings], text: str, origin: str) -> Settings:
+def parse[Settings](schema: type[Settings], text: str, origin: str) -> Settings:
     """Read settings that `dump` wrote."""
     tree = _Reader(origin).read(schema, _compose(text, origin) or _null(), "")
     return _build(schema, tree, origin, "")
@@ -120,7 +118,7 @@ def _merge(base: Any, update: Any) -> Any:
 
 def _required_part(hint: Any) -> Any:
     """X, for X | None."""
-    return get_args(hint)[0] if get_origin(hint) in (Union, types.UnionType) else hint
+    return get_args(hint)[0] if get_origin(hint) is Union else hint
 
 
 def _build(hint: Any, value: Any, origin: str, prefix: str) -> Any:

@@ -4,13 +4,10 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
-from typing import TypeVar
 
 from seld.errors import Problems
 
 log = logging.getLogger(__name__)
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 SECONDS_BETWEEN_LINES = 10
 
@@ -19,7 +16,7 @@ def time_left(started: float, done: float, total: float) -> timedelta:
     return timedelta(seconds=round((time.monotonic() - started) * (total - done) / done))
 
 
-def progress(items: Sequence[Item], label: str) -> Iterator[Item]:
+def progress[Item](items: Sequence[Item], label: str) -> Iterator[Item]:
     """Yield the items, saying now and then how many are done. Short work stays silent."""
     started = reported = time.monotonic()
     for done, item in enumerate(items, 1):
@@ -30,7 +27,9 @@ def progress(items: Sequence[Item], label: str) -> Iterator[Item]:
             log.info("%s: %d of %d, %s left", label, done, len(items), left)
 
 
-def check_all(check: Callable[[Item], Result], items: Sequence[Item], noun: str) -> list[Result]:
+def check_all[Item, Result](
+    check: Callable[[Item], Result], items: Sequence[Item], noun: str
+) -> list[Result]:
     """Each item's result, or one error that lists every item at fault."""
     results, problems = [], Problems()
     for item in progress(items, f"checking {noun}"):

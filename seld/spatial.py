@@ -21,7 +21,7 @@ FOA_AXES = [1, 2, 0]  # the axes of the channels after W
 
 def to_vector(azimuth: ArrayLike, elevation: ArrayLike) -> np.ndarray:
     """Degrees to unit vectors, along a new last axis."""
-    az, el = np.broadcast_arrays(np.radians(azimuth), np.radians(elevation))
+    az, el = map(np.radians, np.broadcast_arrays(azimuth, elevation))
     return np.stack([np.cos(el) * np.cos(az), np.cos(el) * np.sin(az), np.sin(el)], axis=-1)
 
 

@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ def stamp(*ingredients: Any) -> str:
 def _pieces(ingredient: Any) -> Iterable[str]:
     if not isinstance(ingredient, Iterator):
         return [_ENCODER.encode(ingredient)]
-    runs = iter(lambda: list(islice(ingredient, ITEMS_AT_ONCE)), [])
+    runs = batched(ingredient, ITEMS_AT_ONCE, strict=False)
     return _as_list([_ENCODER.encode(run)[1:-1]] for run in runs)
 
 

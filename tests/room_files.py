@@ -3,8 +3,8 @@
 from itertools import product
 
 import h5py
+import netCDF4
 import numpy as np
-import sofar
 import soundfile
 from scipy import io, signal, special
 
@@ -59,21 +59,31 @@ def as_fuma(foa):
 def write_sofa(folder, respond=foa_response, listener=(2, 3, 1.2), view=(0, 1, 0), **fields):
     """By default the listener stands in the room and looks along its y axis."""
     folder.mkdir(parents=True, exist_ok=True)
-    sofa, responses = sofar.Sofa("SingleRoomSRIR"), np.array([respond(p) for p in RING])
+    responses = np.array([respond(p) for p in RING])
     receivers = responses.shape[1]
-    sofa.Data_IR, sofa.Data_SamplingRate = responses, RATE
-    sofa.Data_Delay = np.zeros((1, receivers))
-    sofa.ListenerPosition, sofa.ListenerView = np.tile(listener, (len(RING), 1)), view
-    sofa.SourcePosition = RING @ [view, np.cross([0, 0, 1], view), [0, 0, 1]] + listener
-    sofa.ReceiverPosition = EIGENMIKE[..., None] if receivers == 32 else np.zeros((receivers, 3, 1))
-    sofa.ReceiverPosition_Type, sofa.ReceiverPosition_Units = "cartesian", "metre"
-    for name in "ReceiverView", "ReceiverUp", "ReceiverView_Type", "ReceiverView_Units":
-        sofa.delete(name)
-    for name in "ReceiverDescriptions", "EmitterDescriptions", "MeasurementDate":
-        sofa.delete(name)
-    for name, value in fields.items():
-        setattr(sofa, name, value)
-    sofar.write_sofa(folder / "hall.sofa", sofa)
+    variables = {  # with the dimensions that the SingleRoomSRIR convention gives them
+        "Data_IR": ("MRN", responses),
+        "Data_SamplingRate": ("I", RATE),
+        "Data_Delay": ("IR", 0),
+        "ListenerPosition": ("MC", listener),
+        "ListenerView": ("IC", view),
+        "ListenerUp": ("IC", (0, 0, 1)),
+        "SourcePosition": ("MC", RING @ [view, np.cross([0, 0, 1], view), [0, 0, 1]] + listener),
+        "SourceView": ("IC", (1, 0, 0)),
+        "SourceUp": ("IC", (0, 0, 1)),
+        "ReceiverPosition": ("RCI", EIGENMIKE[..., None] if receivers == 32 else 0),
+        "EmitterPosition": ("ECI", 0),
+    }
+    sizes = (*responses.shape, len(fields.get("EmitterPosition", [0])), 3, 1)
+    with netCDF4.Dataset(folder / "hall.sofa", "w") as file:
+        file.Conventions, file.SOFAConventions, file.DataType = "SOFA", "SingleRoomSRIR", "FIR"
+        for dimension, size in zip("MRNECI", sizes, strict=True):
+            file.createDimension(dimension, size)
+        for name, (dimensions, values) in variables.items():
+            variable = file.createVariable(name.replace("_", "."), float, (*dimensions,), zlib=True)
+            variable[:] = np.broadcast_to(fields.get(name, values), variable.shape)
+            if name.endswith(("Position", "View")):
+                variable.Type = fields.get(f"{name}_Type", "cartesian")
     return RING
 
 

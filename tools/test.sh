@@ -13,5 +13,6 @@ ruff check .
 ruff format --check .
 mypy
 shellcheck --external-sources --source-path=SCRIPTDIR .ci/run tools/*.sh utils/*.sh egs/*/*.sh egs/*/local/*.sh
+python -m compileall -q seld  # or, where Python may not cache, each process that a test starts would
 # One thread each: threads that share a core spin, and take many times as long.
 OMP_NUM_THREADS=1 pytest --numprocesses logical --maxprocesses 4 --dist loadfile "$@"

@@ -4,15 +4,12 @@ from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 from seld.errors import SeldError
 from seld.io.tables import read_classes
 from seld.jobs.local import usable_cores
 from seld.progress import progress
 from seld.spatial import CONVENTIONS
-
-Item = TypeVar("Item")
 
 
 def at_least(minimum: int) -> Callable[[str], int]:
@@ -48,7 +45,9 @@ def classes_in(path: Path | None) -> tuple[str, ...]:
     return read_classes(path) if path else ()
 
 
-def for_each(work: Callable[[Item], None], items: Sequence[Item], threads: int, label: str) -> None:
+def for_each[Item](
+    work: Callable[[Item], None], items: Sequence[Item], threads: int, label: str
+) -> None:
     pool = ThreadPoolExecutor(threads)
     try:
         for future in progress([pool.submit(work, item) for item in items], label):

@@ -51,4 +51,4 @@ def run(arguments: Namespace) -> None:
     overlay = Overlay(classes, prediction or Events.empty(), reference or Events.empty(), height)
     times = ((np.arange(max(1, round(seconds * rate))) + 0.5) / float(rate)).tolist()
     pictures = pictures_at(video, progress(times, "pictures"), height, 2 * height)
-    write_video(out, map(overlay.drawn_on, pictures, times), rate, stereo, COMPACT)
+    write_video(out, map(overlay.drawn_on, pictures, times, strict=True), rate, stereo, COMPACT)

@@ -33,7 +33,7 @@ _CAUSES = {
     "x -y -z": "the microphone was upside down; negate azimuth and elevation",
 }
 _ARRANGEMENTS = [
-    " ".join(map(str.__add__, signs, axes))
+    " ".join(map(str.__add__, signs, axes, strict=True))
     for axes in permutations("xyz")
     for signs in product(("", "-"), repeat=3)
 ]

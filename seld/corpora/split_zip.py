@@ -80,7 +80,7 @@ def _directory_as_one_part(joined: _Joined) -> bytes:
             end64 = joined.bytes_at(joined.starts[part] + offset, _END64.size)
             *_, part, _, count, size, offset = _END64.unpack(end64)
         directory = joined.bytes_at(joined.starts[part] + offset, size)
-    except (struct.error, IndexError):
+    except struct.error, IndexError:
         raise BadZipFile("a part is missing or damaged") from None
     return (
         directory

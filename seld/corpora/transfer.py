@@ -11,7 +11,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 from urllib.parse import urldefrag
 
 from seld import __version__
@@ -19,7 +18,6 @@ from seld.errors import SeldError
 from seld.progress import SECONDS_BETWEEN_LINES
 
 log = logging.getLogger(__name__)
-Result = TypeVar("Result")
 
 ATTEMPTS = 6  # in a row, with nothing gained
 FIRST_PAUSE_SECONDS = 1.0
@@ -120,7 +118,9 @@ def _fetch_rest(file: RemoteFile, path: Path) -> None:
                     log.info("%s: %.2f of %.2f GB", file.name, output.tell() / 1e9, file.size / 1e9)
 
 
-def _persist(url: str, action: Callable[[], Result], gained: Callable[[], int] = int) -> Result:
+def _persist[Result](
+    url: str, action: Callable[[], Result], gained: Callable[[], int] = int
+) -> Result:
     """Retry after network faults for as long as `gained` keeps growing, and a little longer."""
     failures, most = 0, gained()
     while True:

@@ -38,6 +38,6 @@ def look_up(record: int) -> Record:
             for entry in description["files"]
         }
         licence = description.get("metadata", {}).get("license", {}).get("id", "not stated")
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         raise SeldError(f"{url}: the answer is not a Zenodo record") from None
     return Record(url, licence, files)

@@ -21,12 +21,12 @@ class Events:
     distance: np.ndarray  # metres; NaN where the file had none
 
     @classmethod
-    def empty(cls) -> "Events":
+    def empty(cls) -> Events:
         no_rows = np.zeros(0, dtype=np.int64)
         return cls(no_rows, no_rows, no_rows, np.zeros((0, 3)), np.zeros(0))
 
     @classmethod
-    def concatenate(cls, parts: Iterable["Events"]) -> "Events":
+    def concatenate(cls, parts: Iterable[Events]) -> Events:
         columns = zip(*(part.columns() for part in (cls.empty(), *parts)), strict=True)
         return cls(*map(np.concatenate, columns))
 
@@ -36,7 +36,7 @@ class Events:
     def __len__(self) -> int:
         return len(self.frame)
 
-    def __getitem__(self, rows: np.ndarray) -> "Events":
+    def __getitem__(self, rows: np.ndarray) -> Events:
         chosen = np.flatnonzero(rows) if rows.dtype == bool else rows
         return Events(*(column.take(chosen, axis=0) for column in self.columns()))
 
@@ -49,21 +49,21 @@ class Events:
     def lacks_distance(self) -> bool:
         return bool(np.isnan(self.distance).any())
 
-    def in_order(self) -> "Events":
+    def in_order(self) -> Events:
         """Sorted by frame and class. Rows that share both keep their order."""
         cells = self._cells()
         return self if (cells[1:] >= cells[:-1]).all() else self[cells.argsort(kind="stable")]
 
-    def shifted(self, frames: int) -> "Events":
+    def shifted(self, frames: int) -> Events:
         return replace(self, frame=self.frame + frames)
 
-    def at_distance(self, metres: float) -> "Events":
+    def at_distance(self, metres: float) -> Events:
         return replace(self, distance=np.full(len(self), metres, float))
 
-    def between(self, start: int, stop: int) -> "Events":
+    def between(self, start: int, stop: int) -> Events:
         return self[(self.frame >= start) & (self.frame < stop)]
 
-    def swapped(self, swap: Swap) -> "Events":
+    def swapped(self, swap: Swap) -> Events:
         return replace(self, direction=swap.vectors(self.direction))
 
     def ranks(self) -> np.ndarray:

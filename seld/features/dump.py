@@ -12,7 +12,7 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -29,11 +29,10 @@ from seld.progress import progress
 from seld.stamps import stamp
 
 DUMP_FORMAT = 1
-Settings = TypeVar("Settings", AudioFeatureSettings, VisualFeatureSettings)
 Matrices = Iterator[tuple[str, Iterable[np.ndarray]]]
 
 
-class Dump(ABC, Generic[Settings]):
+class Dump[Settings: (AudioFeatureSettings, VisualFeatureSettings)](ABC):
     kind: ClassVar[str]
 
     def __init__(self, folder: Path, recordings: Sequence[Recording], settings: Settings) -> None:

@@ -91,7 +91,7 @@ def load_encoder(weights: str, device: torch.device, dtype: torch.dtype) -> _Enc
         else:
             tensors = torch.load(path, map_location="cpu", weights_only=True)
         network.load_state_dict(tensors, assign=True)
-    except (RuntimeError, TypeError, EOFError, pickle.PickleError, safetensors.SafetensorError):
+    except RuntimeError, TypeError, EOFError, pickle.PickleError, safetensors.SafetensorError:
         raise SeldError(f"{path}: not the weights of torchvision's ResNet-50") from None
     encoder = _Encoder(network).to(device)
     encoder.layers.to(dtype=dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -32,7 +32,7 @@ def trusted(weights: str) -> str:
         return weights
     try:
         return str(_from_hub(weights, online=False))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         advice = f"to download them, repeat that with --visual-weights {weights}"
         raise SeldError(f"the model asks for the weights '{weights}'; {advice}") from None
 

@@ -40,7 +40,7 @@ def event_list(frames: Events, classes: Sequence[str]) -> list[Event]:
     onsets, names = frames.frame[firsts], [classes[c] for c in frames.class_id[firsts]]
     times = (np.stack([onsets, onsets + lengths]) / FRAMES_PER_SECOND).tolist()
     places = np.stack([*to_angles(sums[:, :3]), sums[:, 3] / lengths]).tolist()
-    return list(map(Event, times[0], times[1], names, *places))
+    return list(map(Event, times[0], times[1], names, *places, strict=True))
 
 
 def event_list_csv(events: Sequence[Event]) -> str:

@@ -37,7 +37,7 @@ class ModelFile:
             os.fsync(file.fileno())  # the last checkpoint must outlive a node that crashes
 
     @classmethod
-    def read(cls, path: Path) -> "ModelFile":
+    def read(cls, path: Path) -> ModelFile:
         if not path.is_file():
             raise SeldError(f"{path}: no such model file")
         try:

@@ -1,7 +1,7 @@
 """Features of any length to events."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -35,11 +35,11 @@ class Predictor:
         self.shape, self.model = _input_shape(spec), _new_model(spec).to(self.device)
 
     @classmethod
-    def load(cls, path: Path) -> "Predictor":
+    def load(cls, path: Path) -> Predictor:
         return cls.of(ModelFile.read(path), path)
 
     @classmethod
-    def of(cls, file: ModelFile, origin: Path) -> "Predictor":
+    def of(cls, file: ModelFile, origin: Path) -> Predictor:
         with torch.device("meta"):  # its header may claim any size, so none is allocated yet
             wanted = {name: t.shape for name, t in _new_model(file.spec).state_dict().items()}
         if wanted != {name: values.shape for name, values in file.weights.items()}:
@@ -76,7 +76,7 @@ class Predictor:
         steps = self.spec.window_frames * self.spec.model.steps_per_frame
         if visual is None:
             visual = np.zeros((1, self.shape.visual_size), np.float32)
-        while batch := list(islice(cut, max(1, BATCH_STEPS[self.device.type] // steps))):
+        for batch in batched(cut, max(1, BATCH_STEPS[self.device.type] // steps), strict=False):
             frames = np.add.outer([w.start for w in batch], range(len(batch[0].weights)))
             audio, pictures = (
                 np.stack([w.audio for w in batch]),

@@ -27,7 +27,7 @@ class Matrix:
     dtype: np.dtype
 
     @classmethod
-    def at(cls, path: Path, offset: int = 0) -> "Matrix":
+    def at(cls, path: Path, offset: int = 0) -> Matrix:
         with path.open("rb") as file:
             header = os.pread(file.fileno(), _HEADER.size, offset).ljust(_HEADER.size)
         mark, kind, _, rows, _, columns = _HEADER.unpack(header)

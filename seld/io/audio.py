@@ -71,7 +71,7 @@ def write_audio(path: Path, blocks: Iterable[np.ndarray], channels: int, subtype
                     for start in range(0, len(block), SAMPLE_RATE):
                         second = block[start : start + SAMPLE_RATE]
                         sound.write(to_int16(second) if subtype == "PCM_16" else second)
-        except (soundfile.SoundFileError, AssertionError):  # a short write fails an assertion
+        except soundfile.SoundFileError, AssertionError:  # a short write fails an assertion
             raise SeldError(f"{path}: could not be written; is the disk full?") from None
 
 

@@ -14,7 +14,7 @@ from seld.io.audio import is_pipe
 from seld.io.files import read_record, write_record
 from seld.io.recording import Recording, declared
 from seld.io.segments import Segment
-from seld.io.tables import CLASS_LIST, Value, read_classes, read_table, write_classes, write_table
+from seld.io.tables import CLASS_LIST, read_classes, read_table, write_classes, write_table
 from seld.spatial import CONVENTIONS, IDENTITY, SWAPS, Ambisonics, AudioFormat, Swap
 
 DATA_FORMAT = 1
@@ -37,7 +37,7 @@ class DataDir:
             f"{with_video} with video"
         )
 
-    def augmented(self) -> "DataDir":
+    def augmented(self) -> DataDir:
         """All eight views of every recording. No audio or video is copied."""
         if any(recording.view_of for recording in self.recordings):
             raise SeldError("these recordings are swapped views already")
@@ -85,23 +85,23 @@ class DataDir:
         tables["spk2utt"] = {room: " ".join(sorted(names)) for room, names in rooms.items()}
         return tables
 
-    def declared(self, ambisonics: Ambisonics | None) -> "DataDir":
+    def declared(self, ambisonics: Ambisonics | None) -> DataDir:
         return replace(self, recordings=declared(self.recordings, ambisonics))
 
     @classmethod
-    def read_in(cls, form: AudioFormat, folder: Path) -> "DataDir":
+    def read_in(cls, form: AudioFormat, folder: Path) -> DataDir:
         data = cls.read(folder, form)
         if (held := data.recordings[0].form) != form:
             raise SeldError(f"{folder}: holds {held.upper()} audio; set the format to {held}")
         return data
 
     @classmethod
-    def read(cls, folder: Path, form: AudioFormat = "foa") -> "DataDir":
+    def read(cls, folder: Path, form: AudioFormat = "foa") -> DataDir:
         """Only wav.scp is required. `form` counts only where there is no data.json to tell."""
         if not (folder / "wav.scp").is_file():
             raise SeldError(f"{folder}: not a data directory, for it has no wav.scp")
 
-        def table(
+        def table[Value](
             name: str, parse: Callable[[str], Value], *keys: Container[str]
         ) -> dict[str, Value]:
             return read_table(folder / name, parse, keys) if (folder / name).exists() else {}

@@ -75,7 +75,7 @@ def read_record(path: Path, version: int) -> dict[str, Any]:
         record = json.loads(read_text(path))
     except json.JSONDecodeError as error:
         raise SeldError(f"{path}:{error.lineno}: damaged; delete it and run again") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise SeldError(f"{path}: damaged; delete it and run again") from None
     require_format(path, record.pop("format", None) if isinstance(record, dict) else None, version)
     return record

@@ -28,7 +28,7 @@ class Foa:
     end: float | None = None
 
     @classmethod
-    def of_file(cls, path: Path | str, ambisonics: Ambisonics | None = None) -> "Foa":
+    def of_file(cls, path: Path | str, ambisonics: Ambisonics | None = None) -> Foa:
         """Never a command, whatever the file is called."""
         if is_pipe(str(path)):
             raise SeldError(
@@ -80,7 +80,7 @@ class Foa:
         return snippets
 
     @contextmanager
-    def _open(self) -> Iterator["_OpenFoa"]:
+    def _open(self) -> Iterator[_OpenFoa]:
         with open_audio(self.source) as (file, is_fuma):
             ambisonics = "fuma" if is_fuma else self.ambisonics
             if self.ambisonics not in (None, ambisonics):

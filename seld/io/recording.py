@@ -56,7 +56,7 @@ class Recording:
         """Where it begins in a longer video, if it is cut from one."""
         return self.segment.start if self.segment and self.segment.cuts_video else None
 
-    def view(self, swap: Swap) -> "Recording":
+    def view(self, swap: Swap) -> Recording:
         return replace(self, name=view_name(self.name, swap), swap=swap, view_of=self.name)
 
     def audio_blocks(self) -> Iterator[np.ndarray]:

@@ -19,7 +19,7 @@ class Segment:
     cuts_video: bool = False
 
     @classmethod
-    def parse(cls, text: str, recordings: Container[str]) -> "Segment":
+    def parse(cls, text: str, recordings: Container[str]) -> Segment:
         with suppress(ValueError):
             recording, *times = text.split()
             start, end = map(float, times)

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -12,10 +11,9 @@ from seld.io.files import write_text
 from seld.text import read_text
 
 CLASS_LIST = "classes.txt"
-Value = TypeVar("Value")
 
 
-def read_table(
+def read_table[Value](
     path: Path, parse: Callable[[str], Value], keys: Sequence[Container[str]] = ()
 ) -> dict[str, Value]:
     """`parse` refuses a value with a ValueError that says what it should be."""

@@ -60,7 +60,7 @@ def check_video(path: Path, audio_seconds: float | None, start: float | None = N
         return VideoInfo(height, width, Fraction(rate.numerator, rate.denominator), seconds)
 
 
-def _duration(container: "av.container.InputContainer", stream: "av.VideoStream") -> float | None:
+def _duration(container: av.container.InputContainer, stream: av.VideoStream) -> float | None:
     if stream.duration and stream.time_base:
         return float(stream.duration * stream.time_base)
     if not container.duration:
@@ -91,12 +91,12 @@ def clip_pictures(path: Path, rate: int, count: int, side: int) -> Iterator[np.n
         yield np.rot90(picture, round(frame.rotation / 90))
 
 
-def _frames_at(path: Path, times: Iterable[float]) -> Iterator[tuple["av.VideoFrame", float]]:
+def _frames_at(path: Path, times: Iterable[float]) -> Iterator[tuple[av.VideoFrame, float]]:
     """The frame on show at each time, and how long after the very last frame that time is."""
     with _open(path) as (container, stream):
         stream.codec_context.thread_type = "AUTO"
 
-        def decoded() -> Iterator[tuple[float, "av.VideoFrame"]]:
+        def decoded() -> Iterator[tuple[float, av.VideoFrame]]:
             return ((f.time, f) for f in container.decode(stream) if f.time is not None)
 
         frames = decoded()
@@ -135,14 +135,14 @@ def _stereo_blocks(path: Path) -> Iterator[np.ndarray]:
                 yield block
 
 
-def _scaler() -> "av.video.reformatter.VideoReformatter":
+def _scaler() -> av.video.reformatter.VideoReformatter:
     from av.video.reformatter import VideoReformatter
 
     return VideoReformatter()
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[tuple["av.container.InputContainer", "av.VideoStream"]]:
+def _open(path: Path) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
     import av
 
     try:

@@ -54,12 +54,12 @@ def write_video(
 
 class _SoundTrack:
     def __init__(
-        self, container: "av.container.OutputContainer", blocks: Iterator[np.ndarray]
+        self, container: av.container.OutputContainer, blocks: Iterator[np.ndarray]
     ) -> None:
         self.stream = container.add_stream("aac", SAMPLE_RATE, layout="stereo")
         self.blocks, self.samples = in_blocks_of(SAMPLE_RATE // 10, blocks), 0
 
-    def packets_until(self, seconds: Fraction | float) -> list["av.Packet"]:
+    def packets_until(self, seconds: Fraction | float) -> list[av.Packet]:
         import av
 
         packets = []

@@ -82,7 +82,7 @@ def _run(scheduler: Scheduler, shipped: Path, request: Request, interrupts: Inte
         record.write_tasks(tasks, threads)
         job = _submit(scheduler, command, _write_script(scheduler, record, request), interrupts)
         record.write_job(job)
-    except (SeldError, OSError):
+    except SeldError, OSError:
         cancel_and_await(scheduler, record)  # a submission that timed out may have gone through
         record.remove()
         raise

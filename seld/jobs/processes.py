@@ -63,7 +63,7 @@ def group_dying_with_us() -> Iterator[None]:
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def rest_of_own_group() -> list[int]:

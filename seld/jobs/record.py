@@ -21,14 +21,14 @@ class Record:
     folder: Path
 
     @classmethod
-    def create(cls, launcher: str, log_pattern: str) -> "Record":
+    def create(cls, launcher: str, log_pattern: str) -> Record:
         parent, prefix = _place(launcher, log_pattern)
         record = cls(parent / (prefix + secrets.token_hex(6)))
         record.folder.mkdir(parents=True)
         return record
 
     @classmethod
-    def left_behind(cls, launcher: str, log_pattern: str) -> list["Record"]:
+    def left_behind(cls, launcher: str, log_pattern: str) -> list[Record]:
         parent, prefix = _place(launcher, log_pattern)
         return [cls(folder) for folder in parent.glob(prefix + "*")]
 

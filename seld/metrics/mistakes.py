@@ -10,7 +10,7 @@ from seld.metrics.scores import micro_scores
 from seld.metrics.tally import MAX_ANGLE, Rules, tally
 from seld.spatial import angle_between, to_angles
 
-EDGES = {
+EDGES: dict[str, np.ndarray] = {
     "azimuth": np.arange(-180, 181, 30),
     "elevation": np.arange(-90, 91, 15),
     "distance": np.array([0, 1, 1.5, 2, 2.5, 3, 4, 5, 7, np.inf]),

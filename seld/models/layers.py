@@ -1,14 +1,10 @@
 """Small parts that several networks share."""
 
-from typing import TypeVar
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from seld.models.settings import ModelSettings
-
-Layer = TypeVar("Layer", bound=nn.Module)
 
 _LEVELS = 2**16
 
@@ -34,7 +30,7 @@ def max_pool(settings: ModelSettings, stage: int) -> nn.Module:
     return nn.Identity() if size == (1, 1) else nn.MaxPool2d(size)
 
 
-def starting_at_zero(layer: Layer) -> Layer:
+def starting_at_zero[Layer: nn.Module](layer: Layer) -> Layer:
     """For the end of a residual branch. A deep network then starts as a shallow one does."""
     for parameter in layer.parameters():
         nn.init.zeros_(parameter)

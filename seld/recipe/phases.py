@@ -90,7 +90,7 @@ class Phase:
             self._set_aside()
         write_record(self.record, RUN_FORMAT, stamp=self.stamp)
 
-    def train(self, team: "Team") -> None:
+    def train(self, team: Team) -> None:
         from seld.devices import best_device
         from seld.training.trainer import Trainer
 

@@ -66,7 +66,7 @@ def score(run: Run) -> None:
     log.info("%s\nSee %s and RESULTS.md", score_tables(scores), run.decode / "scores.json")
 
 
-def report_of(run: Run) -> "Report":
+def report_of(run: Run) -> Report:
     from seld.report.page import Report  # matplotlib is slow to import
 
     (decoding := Decoding(run)).require_planned()

@@ -29,14 +29,14 @@ class Given:
     pictures: Path | None = None
 
     @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> "Given":
+    def from_record(cls, record: Mapping[str, Any]) -> Given:
         return cls(**{name: Path(record[name]) for name in vars(cls()) if record.get(name)})
 
     def to_record(self) -> dict[str, str]:
         return {name: str(path) for name, path in vars(self).items() if path}
 
     @property
-    def materials(self) -> "Given":
+    def materials(self) -> Given:
         """Those that stage 2 reads."""
         return replace(self, corpus=None, synthetic=None)
 
@@ -86,7 +86,7 @@ class Run:
         )
 
     @classmethod
-    def load(cls, folder: Path) -> "Run":
+    def load(cls, folder: Path) -> Run:
         if not (record := read_record(folder / "run.json", RUN_FORMAT)):
             raise SeldError(f"{folder}: not set up; stages are started by run.sh")
         system = config.load(System, folder / "config.yaml")

@@ -2,9 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -14,6 +11,6 @@ class Share:
     processes: int = 1  # that a training task starts
     launch: str = ""  # tells this array's tasks from an earlier one's
 
-    def of(self, items: Sequence[Item]) -> Sequence[Item]:
+    def of[Item](self, items: Sequence[Item]) -> Sequence[Item]:
         """Give it all the items, done or not, so that every task divides the same list."""
         return items[self.job - 1 :: self.jobs]

@@ -27,7 +27,7 @@ def confusion_chart(confusions: np.ndarray, classes: Sequence[str]) -> bytes:
     with drawing(1.8 + 0.28 * len(kept)) as figure:
         axes = figure.subplots()
         axes.imshow(shares, "Blues", vmin=0, vmax=1, aspect="auto")
-        for row, column in np.argwhere(shares >= 0.005):
+        for row, column in np.argwhere(shares >= 0.005).tolist():
             share = shares[row, column]
             ink = "white" if share > 0.55 else "black"
             axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center", color=ink)

@@ -17,4 +17,5 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     cells = [[escaped(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells)
+    padded = (map(str.ljust, row, widths, strict=True) for row in cells)
+    return "\n".join(f"| {' | '.join(row)} |" for row in padded)

@@ -40,7 +40,7 @@ class Report:
         if self.systems:
             yield html.element("h2", "Systems")
             rows = [
-                [r["run"]["name"], corpus_of(r), *map(_with_interval, [r] * 3, HEADLINE)]
+                [r["run"]["name"], corpus_of(r), *(_with_interval(r, name) for name in HEADLINE)]
                 for r in sorted(self.systems, key=lambda result: (corpus_of(result), -result["F"]))
             ]
             yield html.table(["measured here", "corpus", *HEADLINE], rows, own=self.title)

@@ -72,7 +72,7 @@ def _examine(survey: Survey, measured: Measurements) -> tuple[Convention, np.nda
         raise SeldError(f"{survey.origin}: has more than the limit of {MAX_RESPONSES} responses")
     # At random, since an even step could meet the same direction on every circle.
     sample = np.sort(np.random.default_rng(0).permutation(count)[:SAMPLED])
-    responses = {index: measured.response(index) for index in sample}
+    responses = {index: measured.response(index) for index in sample.tolist()}
     sounds = {i: direct for i in responses if (direct := DirectSound.of(responses[i]))}
     if not sounds:
         raise SeldError(f"{survey.origin}: its responses are silent, or hold NaN")

@@ -30,7 +30,7 @@ class DirectSound:
     gains: np.ndarray  # of the four channels, against W
 
     @classmethod
-    def of(cls, response: np.ndarray) -> "DirectSound | None":
+    def of(cls, response: np.ndarray) -> DirectSound | None:
         """None for a response that is silent or not finite."""
         size = abs(response[0])
         if not (np.isfinite(response).all() and size.any()):

@@ -27,7 +27,7 @@ def stored_at(survey: Survey, store: Path) -> Path:
 
 
 @cache
-def load_room(path: Path, noise: Path | None) -> "MeasuredRoom":
+def load_room(path: Path, noise: Path | None) -> MeasuredRoom:
     return MeasuredRoom(path, noise)
 
 

@@ -31,7 +31,7 @@ class Shoebox:
     tail: np.ndarray  # (4, samples); the same wherever the source is
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, rt60_range: tuple[float, float]) -> "Shoebox":
+    def draw(cls, rng: np.random.Generator, rt60_range: tuple[float, float]) -> Shoebox:
         size = rng.uniform([4, 3.5, 2.5], [12, 9, 4])
         array = np.append(size[:2] * rng.uniform(0.3, 0.7, 2), rng.uniform(1.0, 1.7))
         heading = rng.uniform(0, 360)

@@ -29,7 +29,7 @@ class SoundBank:
     other_split: tuple[Path, ...] = field(default=(), compare=False)
 
     @classmethod
-    def scan(cls, folder: Path, classes: Sequence[str] = (), held_out: bool = False) -> "SoundBank":
+    def scan(cls, folder: Path, classes: Sequence[str] = (), held_out: bool = False) -> SoundBank:
         """Clips in a sub-folder named test, above or below the classes', are the held-out ones."""
         splits = {path.name.lower(): path for path in sub_folders(folder)}
         is_split_above = "train" in splits and splits.keys() <= {"train", "valid", HELD_OUT}

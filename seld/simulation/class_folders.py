@@ -22,7 +22,7 @@ class ClassFolders:
     @classmethod
     def scan(
         cls, folder: Path, classes: Sequence[str], suffixes: Collection[str], extra: str
-    ) -> "ClassFolders":
+    ) -> ClassFolders:
         """Sub-folders are named like `03_telephone`, `3` or `telephone`; `extra` is no class.
 
         Without a class list, unnumbered ones are numbered in alphabetical order.

@@ -25,12 +25,12 @@ class PictureBank:
     panoramas: tuple[Path, ...]
 
     @classmethod
-    def scan(cls, folder: Path, classes: Sequence[str]) -> "PictureBank":
+    def scan(cls, folder: Path, classes: Sequence[str]) -> PictureBank:
         found = ClassFolders.scan(folder, classes, STILL_SUFFIXES + VIDEO_SUFFIXES, PANORAMAS)
         return cls(tuple(map(tuple, found.files)), tuple(found.extras))
 
     @classmethod
-    def of_user(cls, folder: Path | None, classes: Sequence[str]) -> "PictureBank | None":
+    def of_user(cls, folder: Path | None, classes: Sequence[str]) -> PictureBank | None:
         bank = cls.scan(folder, classes) if folder else None
         if bank and not (any(bank.pictures) or bank.panoramas):
             raise SeldError(f"{folder}: expected a sub-folder of pictures for each class")

@@ -50,7 +50,7 @@ class Scene:
     @classmethod
     def draw(
         cls, rng: np.random.Generator, bank: SoundBank, room: Room, settings: SceneSettings
-    ) -> "Scene":
+    ) -> Scene:
         layers: list[tuple[_DrawClip, float]] = [
             (bank.draw, settings.density)
         ] * settings.max_overlap

@@ -60,7 +60,7 @@ class SceneRecipe:
         if self.pictures:
             self.pictures.check()
 
-    def draw(self, number: int) -> tuple["Scene", np.random.Generator]:
+    def draw(self, number: int) -> tuple[Scene, np.random.Generator]:
         """The scene, and the generator to render it with."""
         from seld.simulation.scene import Scene  # SciPy is slow to import; a rerun is spared it
 

@@ -155,7 +155,6 @@ def spherical(points):
             "view": (1, 0, 0),
             "SourcePosition": spherical(RING),
             "SourcePosition_Type": "spherical",
-            "SourcePosition_Units": "degree, degree, metre",
         },
         {
             "respond": lambda p: np.array(
@@ -183,10 +182,8 @@ def test_a_sofa_file_of_several_emitters(room):
 
 def test_one_response_of_several_emitters_comes_from_their_middle(room):
     drivers = np.array([[0, 0, 0.1], [0, 0, 0.3]])[..., None]
-    cartesian = {"EmitterPosition_Type": "cartesian", "EmitterPosition_Units": "metre"}
-    aimed = dict.fromkeys(["EmitterView", "EmitterUp"], np.ones((2, 3, 1)))
     placed = {"listener": (0, 0, 0.2), "view": (1, 0, 0), "SourcePosition": RING}
-    write_sofa(room, **placed, **cartesian, **aimed, EmitterPosition=drivers)
+    write_sofa(room, **placed, EmitterPosition=drivers)
     np.testing.assert_allclose(positions_in(room), RING, atol=1e-9)
 
 

@@ -44,7 +44,7 @@ def visual_features(work: Path, precision: Any, views: str) -> None:
         visual.visual_features(work / "video.mp4", VIDEO_SECONDS, swaps, settings, precision)
 
 
-def system_at(name: str, precision: Any, batch: int) -> tuple["Predictor", "PhaseSettings"]:
+def system_at(name: str, precision: Any, batch: int) -> tuple[Predictor, PhaseSettings]:
     from seld import config
     from seld.inference.predictor import Predictor
     from seld.system import System
@@ -54,7 +54,7 @@ def system_at(name: str, precision: Any, batch: int) -> tuple["Predictor", "Phas
     return Predictor(system.spec(phase), precision), phase
 
 
-def random_batch(predictor: "Predictor", size: int) -> "Batch":
+def random_batch(predictor: Predictor, size: int) -> Batch:
     import torch
 
     from seld.loading.batches import Batch
