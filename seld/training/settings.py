@@ -55,6 +55,7 @@ class PhaseSettings:
     compile: Literal["auto", "true", "false"] = "auto"  # with torch.compile; "auto" is on a GPU
     validate_every: Count = 1000  # steps; a checkpoint is written each time
     patience: Count | None = None  # stop after this many validations without a better F
+    keep: Literal["best", "last"] = "best"  # of the validated weights
 
     def __post_init__(self) -> None:
         if not self.data or len(set(self.data)) < len(self.data):
@@ -63,6 +64,8 @@ class PhaseSettings:
             raise ValueError("steps or epochs must be set")
         if self.shares and len(self.shares) != len(self.data):
             raise ValueError("shares must have one value for each set in data")
+        if self.keep == "last" and (self.patience or self.schedule.halve_after):
+            raise ValueError("keep must be best where patience or schedule.halve_after is set")
 
     def total_steps(self, crops_an_epoch: float) -> int:
         by_epochs = self.epochs and math.ceil(self.epochs * crops_an_epoch / self.batch_size)

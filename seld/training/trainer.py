@@ -50,7 +50,7 @@ class Progress:
 
 
 class Trainer:
-    """Leaves the weights with the best validation F, and a checkpoint that it resumes from."""
+    """Leaves the weights with the best validation F, or the last, and a checkpoint to resume."""
 
     def __init__(
         self,
@@ -178,7 +178,7 @@ class Trainer:
         progress.without_gain = progress.without_gain + 1 if stalled else 0
         if progress.without_gain and (halve_after := self.settings.schedule.halve_after):
             progress.halvings += progress.without_gain % halve_after == 0
-        if scores["F"] >= progress.best_f:
+        if scores["F"] >= progress.best_f or self.settings.keep == "last":
             progress.best_step, progress.best_f = progress.step, scores["F"]
             notes = {"step": str(progress.step), "validation_f": f"{scores['F']:.4f}"}
             self._save(ModelFile(self.predictor.spec, self.predictor.weights(), notes), MODEL_NAME)

@@ -139,6 +139,19 @@ def test_a_plateau_halves_the_rate_and_then_stops_training(trainer, monkeypatch)
     assert ModelFile.read(run.folder / "model.safetensors").notes["step"] == "5"
 
 
+@pytest.mark.parametrize(("keep", "step"), [("best", "4"), ("last", "6")])
+def test_the_best_or_the_last_weights_are_kept(trainer, monkeypatch, keep, step):
+    falling = ({"F": f, "DOAE": 9, "RDE": 0.2} for f in (0.6, 0.5))
+    monkeypatch.setattr("seld.training.trainer.validate", lambda *_: next(falling))
+    (run := trainer("a", keep=keep)).run()
+    assert ModelFile.read(run.folder / "model.safetensors").notes["step"] == step
+
+
+def test_the_last_weights_cannot_be_kept_with_patience():
+    with pytest.raises(ValueError, match="keep must be best"):
+        replace(SHORT, keep="last", patience=3)
+
+
 def test_a_bad_loss_saves_its_batch_and_no_checkpoint(trainer):
     run = trainer("a", learning_rate=1e30)
     with pytest.raises(SeldError, match=r"the loss is (nan|inf) at step 2"):

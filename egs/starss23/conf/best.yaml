@@ -38,3 +38,4 @@ pretrain:
     cutout: 0.3
     spec_augment: 0.3
   validate_every: 2000
+  keep: last  # F levels off early, but direction and distance gain while the rate falls

@@ -10,6 +10,7 @@ simulation:  # with no downloads, and no SoX
 model:
   widths: [32, 48, 64, 96]
   frequency_pools: [2, 2, 2, 2]
+  blocks: 1
   dim: 128
   layers: 3
   heads: 4
@@ -17,7 +18,7 @@ model:
 
 pretrain:
   shares: [0.2, 0.8]
-  steps: 14000
+  steps: 12000
   batch_size: 16
   crop_seconds: 4
   learning_rate: 3e-3
